@@ -66,6 +66,9 @@ func (p *Pool) tryStart(spec Spec) (run *Run, err error) {
 		return nil, errRetry
 	case blank:
 		return p.launch(spec, status)
+	case live && !spec.Once && beingInterrupted(status):
+		// A Dogged died while shutting down. The run is about to be one to start afresh.
+		return nil, errRetry
 	case !live && !spec.Once && awaitExit(status).repeatable():
 		if err := moveAside(spec.Dir); err != nil {
 			return nil, err

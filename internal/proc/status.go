@@ -43,7 +43,7 @@ func awaitExit(status keeper.Status) Exit {
 		return Exit(record)
 	}
 	exit := lost(record.Started, "the process that kept the run was killed, or the machine restarted")
-	if request, err := status.Load(keeper.StopRequest); err == nil && request.Ending != "" {
+	if request, ok := status.StopRequested(); ok {
 		exit.Ending, exit.Detail = request.Ending, request.Detail
 	}
 	return exit
@@ -59,10 +59,15 @@ func lost(started time.Time, detail string) Exit {
 
 // requestStop asks the keeper to end the run, unless someone already has.
 func requestStop(status keeper.Status, ending Ending, detail string) error {
-	if earlier, err := status.Load(keeper.StopRequest); err == nil && earlier.Ending != "" {
+	if _, ok := status.StopRequested(); ok {
 		return nil
 	}
 	return status.Store(keeper.StopRequest, keeper.Record{Ending: ending, Detail: detail})
+}
+
+func beingInterrupted(status keeper.Status) bool {
+	request, _ := status.StopRequested()
+	return request.Ending == Interrupted
 }
 
 // Started reports whether a run in dir is live, or has a result that Start
@@ -74,7 +79,10 @@ func Started(dir string) bool {
 	}
 	defer status.Close()
 	live, err := isLive(status)
-	return err == nil && (live || !awaitExit(status).repeatable())
+	if live {
+		return !beingInterrupted(status)
+	}
+	return err == nil && !awaitExit(status).repeatable()
 }
 
 // Interrupt ends every live run in root or any folder under it, even those of

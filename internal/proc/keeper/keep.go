@@ -121,8 +121,7 @@ func supervise(timeout time.Duration, status Status, tree *tree, out *output) Re
 			return failure
 		case <-ticker.C:
 		}
-		// A request caught half written is whole at the next tick.
-		if request, err := status.Load(StopRequest); err == nil && request.Ending != "" {
+		if request, ok := status.StopRequested(); ok {
 			return request
 		}
 		now := time.Now()

@@ -75,6 +75,13 @@ func (s Status) Load(slot Slot) (Record, error) {
 	return record, nil
 }
 
+// StopRequested returns the stop request, if there is one. One that is caught
+// half written does not count until the next look.
+func (s Status) StopRequested() (Record, bool) {
+	request, err := s.Load(StopRequest)
+	return request, err == nil && request.Ending != ""
+}
+
 // Store replaces the record in a slot, shortening its Detail to fit.
 func (s Status) Store(slot Slot, record Record) error {
 	for {

@@ -38,11 +38,12 @@ func Discover() []Kind {
 	})
 }
 
-// Detection replaces the preset by which one trigger is recognised.
+// Detection overrides the preset by which one trigger is recognised. A list that
+// is given, even an empty one, replaces the preset's.
 type Detection struct {
-	ExitCodes []int `json:"exit_codes,omitempty"`
+	ExitCodes []int `json:"exit_codes,omitzero"`
 	// Patterns are regular expressions, matched without regard to case.
-	Patterns []string `json:"patterns,omitempty"`
+	Patterns []string `json:"patterns,omitzero"`
 }
 
 // Config is one entry under "agents" in dogged.yaml.

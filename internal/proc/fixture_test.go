@@ -116,8 +116,8 @@ func (f *fixture) read(path ...string) string {
 	return string(data)
 }
 
-func (f *fixture) touch(name string) {
-	require.NoError(f, os.WriteFile(filepath.Join(f.work, name), nil, 0o600))
+func (f *fixture) sayGo() {
+	require.NoError(f, os.WriteFile(filepath.Join(f.work, "go"), nil, 0o600))
 }
 
 func (f *fixture) eventually(condition func() bool) {

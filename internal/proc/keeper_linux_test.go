@@ -26,7 +26,7 @@ func TestKilledKeeperTakesTheCommandWithIt(t *testing.T) {
 	spec := f.spec(holdTether + "sleep 600 & echo $PPID >keeper; " + awaitGo + "echo ready; wait")
 	f.start(spec)
 	keeper := f.pid("keeper")
-	f.touch("go")
+	f.sayGo()
 	f.eventually(func() bool { return f.read(spec.Dir, StdoutFile) != "" })
 	require.NoError(t, syscall.Kill(keeper, syscall.SIGKILL))
 	f.eventually(released)

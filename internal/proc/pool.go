@@ -20,7 +20,7 @@ const (
 )
 
 // Pool starts runs, and reuses keepers because starting one in a jail costs
-// ten times as much as a short run. It is safe for concurrent use.
+// several times as much as a short run. It is safe for concurrent use.
 type Pool struct {
 	idleLifetime time.Duration
 	maxOutput    int64

@@ -97,7 +97,8 @@ func (p *Pool) launch(spec Spec, status keeper.Status) (*Run, error) {
 	}
 	k, err := p.assign(spec.Jail, job, files)
 	if err != nil {
-		return nil, err
+		// Closing is not enough: a child that is being forked has a copy of the lock for a moment.
+		return nil, errors.Join(err, keeper.Flock(files.Status.File, syscall.LOCK_UN))
 	}
 	return watch(status, func() { p.reclaim(k) }), nil
 }

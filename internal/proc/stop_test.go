@@ -36,7 +36,7 @@ func TestStopEndsTheTreeAndNothingElse(t *testing.T) {
 	assert.Equal(t, "silent for too long", exit.Detail)
 	assert.True(t, released())
 	assert.Equal(t, exit, f.run(spec), "the ending is durable")
-	f.touch("go")
+	f.sayGo()
 	assert.Equal(t, 7, f.wait(neighbour).Code)
 	require.NoError(t, bystander.Process.Signal(syscall.SIGUSR1))
 	assert.EqualError(t, bystander.Wait(), "signal: user defined signal 1")
@@ -84,7 +84,7 @@ func TestCancelInterruptsAndStartBeginsAfresh(t *testing.T) {
 	once.Once = true
 	assert.Equal(t, Interrupted, f.run(once).Ending)
 
-	f.touch("go")
+	f.sayGo()
 	assert.Equal(t, Exited, f.run(spec).Ending)
 	assert.Equal(t, "output\n", f.read(spec.Dir+".1", StdoutFile))
 	assert.DirExists(t, spec.Dir+".2")
@@ -110,7 +110,7 @@ func TestDetachLeavesTheRunGoing(t *testing.T) {
 	f.pool.Close()
 
 	again := f.start(spec)
-	f.touch("go")
+	f.sayGo()
 	assert.Equal(t, Exited, f.wait(again).Ending)
 	assert.Equal(t, "once\n", f.read(f.work, "starts"))
 }

@@ -204,3 +204,9 @@ func BenchmarkJailedRun(b *testing.B) {
 		}
 	})
 }
+
+func BenchmarkJail(b *testing.B) {
+	for f := newFixture(b); b.Loop(); {
+		f.policy.Jail()
+	}
+}

@@ -43,7 +43,7 @@ func execute(host *host, job Job, files Files) (Record, error) {
 	pid, err := start(host, job, files, out)
 	if err != nil {
 		out.finish()
-		return Record{Ending: NotStarted, Code: codeNotStarted, Detail: err.Error()}, nil
+		return Record{Ending: NotStarted, Code: codeNotStarted, Detail: err.Error()}, nil //nolint:nilerr // It is the run's result.
 	}
 	tree := watchTree(pid)
 	record := supervise(job.Timeout, files.Status, tree, out)

@@ -9,7 +9,9 @@
 package keeper
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strconv"
 
@@ -49,8 +51,11 @@ func serve() error {
 	conn := newConn(socketFD)
 	for {
 		job, files, err := conn.next()
+		if errors.Is(err, io.EOF) || errors.Is(err, unix.EPIPE) {
+			return nil
+		}
 		if err != nil {
-			return fmt.Errorf("no more jobs: %w", err)
+			return fmt.Errorf("wait for a job: %w", err)
 		}
 		if err := keep(host, job, files); err != nil {
 			return err

@@ -60,11 +60,12 @@ type Finding struct {
 	Summary  string   `json:"summary"`
 }
 
-// BlockingFindings returns the findings that stand in the way of completion.
+// Blocks reports whether the finding stands in the way of completion.
+func (f Finding) Blocks() bool { return f.Severity != Info && f.Severity != Minor }
+
+// BlockingFindings returns the findings that block.
 func BlockingFindings(findings []Finding) []Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool {
-		return f.Severity == Info || f.Severity == Minor
-	})
+	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return !f.Blocks() })
 }
 
 // Settlement is how a reserved repair iteration turned out.

@@ -65,6 +65,8 @@ type Event struct {
 	Agent       string           `json:"agent,omitempty"`
 	Independent *bool            `json:"independent,omitempty"`
 	Findings    []policy.Finding `json:"findings,omitempty"`
+	// Tests are the test files that the reviewed work changed or deleted.
+	Tests []string `json:"tests,omitempty"`
 
 	ApprovalID string          `json:"id,omitempty"`
 	Decision   policy.Decision `json:"decision,omitempty"`

@@ -93,3 +93,9 @@ type Run struct {
 	CostUSD      float64        `json:"cost_usd"`
 	Outage       *policy.Outage `json:"outage,omitempty"`
 }
+
+// BranchPrefix and a task's id make the name of its branch.
+const BranchPrefix = "dogged/"
+
+// ShortCommit abbreviates a commit's id for people.
+func ShortCommit(commit string) string { return commit[:min(len(commit), 10)] }

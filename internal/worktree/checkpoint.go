@@ -52,11 +52,14 @@ func (w *Worktree) checkpoint(ctx context.Context, c Checkpoint, protect protect
 	}
 	earlier := since.earlierTry
 	if c.Resumed && earlier.Commit != "" {
-		if err := w.resetFiles(ctx, earlier.Commit); err != nil {
-			return Checkpointed{}, err
-		}
+		err = w.resetFiles(ctx, earlier.Commit)
+	} else {
+		err = w.followTracking(ctx, c.Previous.Commit)
 	}
-	tree, undo, err := w.stageProtected(ctx, since.paths, protect)
+	if err != nil {
+		return Checkpointed{}, err
+	}
+	tree, undo, err := w.stageProtected(ctx, protect)
 	if err != nil {
 		return Checkpointed{}, err
 	}
@@ -76,7 +79,6 @@ func (w *Worktree) checkpoint(ctx context.Context, c Checkpoint, protect protect
 // history is what a branch has gained since the previous checkpoint.
 type history struct {
 	parent     string     // the commit to build on
-	paths      []string   // what the agent's own commits touched, so that an ignored file that it added stays in
 	earlierTry commitInfo // this same checkpoint, made before a crash
 }
 
@@ -105,58 +107,9 @@ func (w *Worktree) commitsSince(ctx context.Context, previous, message string) (
 	}
 	touched, err := w.repo.git.input(commits+"\n").list(ctx,
 		"diff-tree", "--stdin", "--no-commit-id", "-r", "-m", "--root", "--name-only", "-z")
-	if h.paths = slices.DeleteFunc(slices.Clone(touched), newPathSet(w.state.Excluded).covers); len(h.paths) < len(touched) {
-		return history{parent: previous, paths: h.paths}, err
+	if slices.ContainsFunc(touched, newPathSet(w.state.Excluded).covers) {
+		return history{parent: previous}, err
 	}
 	h.parent = parent
 	return h, err
 }
-
-// Tidy returns the worktree to its checkpoint, so that what the checks left
-// never counts as an agent's work. Ignored and excluded files stay.
-func (w *Worktree) Tidy(ctx context.Context) error {
-	return w.change(ctx, func() error {
-		changed, err := w.clean(ctx)
-		if err != nil {
-			return err
-		}
-		if w.latest != "" {
-			tip, err := w.repo.Tip(ctx, w.taskID)
-			if err != nil {
-				return err
-			}
-			if tip != w.latest {
-				return errors.Join(w.setBranch(ctx, w.latest), w.publish())
-			}
-		}
-		if changed {
-			return w.publish()
-		}
-		return nil
-	})
-}
-
-// clean makes the files match the private index, and reports whether they differed.
-func (w *Worktree) clean(ctx context.Context) (changed bool, err error) {
-	for {
-		d, err := w.scan(ctx)
-		if err != nil {
-			return changed, err
-		}
-		tracked := slices.Concat(d.edited, d.deleted)
-		// Other ignore rules mean other untracked files, so settle the rules first.
-		if !changed && slices.ContainsFunc(tracked, isIgnoreFile) {
-			d.untracked = nil
-		}
-		if err := errors.Join(w.removeFiles(d.untracked), w.checkOut(ctx, tracked)); err != nil {
-			return changed, err
-		}
-		again := !changed && slices.ContainsFunc(slices.Concat(tracked, d.untracked), isIgnoreFile)
-		changed = changed || len(tracked)+len(d.untracked) > 0
-		if !again {
-			return changed, nil
-		}
-	}
-}
-
-func isIgnoreFile(name string) bool { return strings.HasSuffix("/"+name, "/.gitignore") }

@@ -23,6 +23,8 @@ var unattended = []setting{
 	{"commit.gpgSign", "false"},
 	{"tag.gpgSign", "false"},
 	{"core.fsmonitor", ""}, // Before git 2.36, "false" names a program.
+	{"core.fsync", "objects,reference"},
+	{"core.safecrlf", "false"},
 	{"gc.auto", "0"},
 	{"maintenance.auto", "false"},
 }
@@ -35,8 +37,6 @@ var ownSettings = slices.Concat(unattended, []setting{
 	{"committer.email", "dogged@localhost"},
 	{"core.hooksPath", os.DevNull},
 	{"core.logAllRefUpdates", "false"},
-	{"core.fsync", "objects,reference"},
-	{"core.safecrlf", "false"},
 	{"log.showSignature", "false"},
 	{"submodule.recurse", "false"},
 })

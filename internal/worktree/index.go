@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path"
 	"path/filepath"
@@ -47,9 +48,8 @@ func (w *Worktree) others(ctx context.Context, options ...string) ([]string, err
 	return slices.DeleteFunc(names, newPathSet(w.state.Excluded).covers), err
 }
 
-// stage makes the private index hold the worktree's files, and those of forced
-// that are there, ignored or not.
-func (w *Worktree) stage(ctx context.Context, forced []string) error {
+// stage makes the private index hold the worktree's files.
+func (w *Worktree) stage(ctx context.Context) error {
 	d, err := w.scan(ctx)
 	if err != nil {
 		return err
@@ -58,13 +58,72 @@ func (w *Worktree) stage(ctx context.Context, forced []string) error {
 		if err := w.openNested(ctx, nested); err != nil {
 			return err
 		}
-		return w.stage(ctx, forced)
+		return w.stage(ctx)
 	}
 	if err := w.git.forPaths(ctx, d.deleted, "update-index", "--force-remove"); err != nil {
 		return err
 	}
-	forced = slices.DeleteFunc(slices.Clone(forced), func(name string) bool { return !w.hasFile(name) })
-	return w.git.forPaths(ctx, slices.Concat(d.edited, d.untracked, forced), "update-index", "--add", "--remove", "--replace")
+	return w.git.add(ctx, slices.Concat(d.edited, d.untracked))
+}
+
+func (g git) add(ctx context.Context, names []string) error {
+	return g.forPaths(ctx, names, "update-index", "--add", "--remove", "--replace")
+}
+
+// followTracking takes over the agent's `git add --force` and `git rm --cached`
+// of ignored files, which the files alone do not show. Call stage afterwards.
+func (w *Worktree) followTracking(ctx context.Context, previous string) error {
+	theirs, err := os.Lstat(w.public("index"))
+	ours, oursErr := os.Lstat(w.private("index"))
+	if err != nil || oursErr != nil || !theirs.Mode().IsRegular() || theirs.ModTime().Equal(ours.ModTime()) {
+		return oursErr
+	}
+	changes, err := w.git.with("GIT_INDEX_FILE="+w.public("index")).diff(ctx, "diff-index", "--cached", previous)
+	if err != nil {
+		return ctx.Err() // An index that the agent broke says nothing.
+	}
+	var added, removed []string
+	excluded := newPathSet(w.state.Excluded)
+	for _, c := range changes {
+		if c.Status == Deleted {
+			removed = append(removed, c.Path)
+		} else if c.Status == Added && w.hasFile(c.Path) && !excluded.covers(c.Path) {
+			added = append(added, c.Path)
+		}
+	}
+	return errors.Join(w.git.forPaths(ctx, removed, "update-index", "--force-remove"), w.git.add(ctx, added))
+}
+
+// mendIndex rebuilds the private index from the branch if a power cut emptied
+// it. That is cheaper than flushing it in every iteration.
+func (w *Worktree) mendIndex(ctx context.Context) error {
+	if file, err := os.Open(w.private("index")); err == nil {
+		defer file.Close()
+		var signature [4]byte
+		if _, err := file.Read(signature[:]); err == nil && string(signature[:]) == "DIRC" {
+			return nil
+		}
+	}
+	head, err := w.Head(ctx)
+	if err != nil {
+		return err
+	}
+	g, err := w.aside(ctx, head.Tree)
+	if err != nil {
+		return err
+	}
+	changes, err := g.diff(ctx, "diff-tree", "-r", "--diff-filter=A", w.Start().Tree, head.Tree)
+	var leaked []string // by a commit of the agent's
+	excluded := newPathSet(w.state.Excluded)
+	for _, c := range changes {
+		if excluded.covers(c.Path) {
+			leaked = append(leaked, c.Path)
+		}
+	}
+	if err := errors.Join(err, g.forPaths(ctx, leaked, "update-index", "--force-remove")); err != nil {
+		return err
+	}
+	return os.Rename(w.private("aside", "index"), w.private("index"))
 }
 
 func isFileName(name string) bool { return !strings.HasSuffix(name, "/") }
@@ -100,7 +159,7 @@ func (w *Worktree) hasFile(name string) bool {
 }
 
 func (w *Worktree) currentTree(ctx context.Context) (string, error) {
-	if err := w.stage(ctx, nil); err != nil {
+	if err := w.stage(ctx); err != nil {
 		return "", err
 	}
 	return w.git.text(ctx, "write-tree")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -118,20 +119,25 @@ func (r *Repo) checkOverlap(ctx context.Context, changes []diffEntry) error {
 	if err != nil {
 		return err
 	}
-	changed, above := pathSet{}, pathSet{}
+	changed, folders := pathSet{}, pathSet{}
 	for _, change := range changes {
 		changed[change.Path] = true
-		for p := range lineage(change.Path) {
-			above[p] = true
+		for p := range lineage(path.Dir(change.Path)) {
+			folders[p] = true
 		}
 	}
 	overlap := slices.DeleteFunc(uncommitted, func(name string) bool {
-		return !changed.covers(name) && !above[strings.TrimSuffix(name, "/")]
+		return !changed.covers(name) && !folders[strings.TrimSuffix(name, "/")]
 	})
 	// Git itself overwrites ignored files without a word.
 	for _, change := range changes {
-		if full := filepath.Join(r.Root, change.Path); change.Status == Added && exists(full) && !isDir(full) {
+		if change.Status == Added && !folders[change.Path] && exists(filepath.Join(r.Root, change.Path)) {
 			overlap = append(overlap, change.Path)
+		}
+	}
+	for name := range folders {
+		if full := filepath.Join(r.Root, name); !changed[name] && exists(full) && !isDir(full) {
+			overlap = append(overlap, name)
 		}
 	}
 	if len(overlap) > 0 {

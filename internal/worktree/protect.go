@@ -46,14 +46,14 @@ func (p protection) covers(name string) bool {
 type undo struct{ remove, restore []string }
 
 // stageProtected stages the worktree, but the protected files as Start has them.
-func (w *Worktree) stageProtected(ctx context.Context, forced []string, p protection) (tree string, u undo, err error) {
+func (w *Worktree) stageProtected(ctx context.Context, p protection) (tree string, u undo, err error) {
 	var hidden []string
 	var changes []diffEntry
 	writeTree := func() (err error) {
 		tree, err = w.git.text(ctx, "write-tree")
 		return err
 	}
-	if err := w.stage(ctx, forced); err != nil {
+	if err := w.stage(ctx); err != nil {
 		return "", u, err
 	}
 	if len(p) == 0 {

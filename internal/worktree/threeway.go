@@ -32,7 +32,7 @@ func (w *Worktree) mergeTrees(ctx context.Context, base, work string) (tree stri
 	if answeredNo(err) {
 		conflicts, err = g.list(ctx, "diff-files", "-z", "--name-only", "--diff-filter=U")
 		conflicts = sortedSet(conflicts)
-		err = errors.Join(err, g.forPaths(ctx, conflicts, "update-index", "--add", "--remove", "--replace"))
+		err = errors.Join(err, g.add(ctx, conflicts))
 	}
 	if err != nil {
 		return "", nil, err

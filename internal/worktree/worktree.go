@@ -98,11 +98,19 @@ func (w *Worktree) change(ctx context.Context, do func() error) error {
 		if !w.state.Ready || !isDir(w.Dir) {
 			return fmt.Errorf("the worktree %s is gone", w.Dir)
 		}
-		if err := w.finishMove(ctx); err != nil {
+		if err := w.recover(ctx); err != nil {
 			return err
 		}
 		return do()
 	})
+}
+
+// recover completes or mends what a crash left behind.
+func (w *Worktree) recover(ctx context.Context) error {
+	if err := w.mendIndex(ctx); err != nil {
+		return err
+	}
+	return w.finishMove(ctx)
 }
 
 // Start returns what the task started from: its base, and the work it came after.

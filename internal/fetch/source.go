@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -58,7 +59,7 @@ func parseSource(page Page, body []byte) ([]Item, error) {
 	switch kind := gofeed.DetectFeedType(bytes.NewReader(body)); {
 	case kind == gofeed.FeedTypeRSS || kind == gofeed.FeedTypeAtom:
 		return feedItems(base, body)
-	case kind == gofeed.FeedTypeJSON || strings.Contains(page.ContentType, "json"):
+	case json.Valid(body) || strings.Contains(page.ContentType, "json"):
 		return jsonItems(base, body)
 	case strings.Contains(page.ContentType, "html"):
 		return pageItems(base, page.Body)

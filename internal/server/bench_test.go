@@ -64,6 +64,24 @@ func BenchmarkRestart(b *testing.B) {
 	report(b, stop, "stop-ms")
 }
 
+// BenchmarkRestartAfterKill includes the start of a process.
+func BenchmarkRestartAfterKill(b *testing.B) {
+	dir := b.TempDir()
+	startChild(b, dir).kill()
+	var done time.Duration
+	for range b.N {
+		began := time.Now()
+		process := startChild(b, dir)
+		c := temporaltest.Dial(b, process.address)
+		w := startWorker(b, c)
+		finish(b, c, steps, 1)
+		done += time.Since(began)
+		w.Stop()
+		process.kill()
+	}
+	report(b, done, "first-workflow-ms")
+}
+
 func BenchmarkFirstStart(b *testing.B) {
 	measure(b, func() {
 		for range b.N {

@@ -31,5 +31,8 @@ history.shardFinalizerTimeout: [{value: 0s}]
 # Ending old connections spreads clients over frontends. There is only one.
 frontend.keepAliveMaxConnectionAge: [{value: 87600h}]
 
+# A backlog's size is a counter in memory, so there is no need to cache it for 5 s.
+matching.TaskQueueInfoByBuildIdTTL: [{value: 10ms}]
+
 # Nothing collects metrics.
 matching.backlogMetricsEmitInterval: [{value: 0s}]

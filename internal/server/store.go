@@ -40,7 +40,7 @@ func openStore(ctx context.Context, path string) (*store, error) {
 		return nil, err
 	}
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		if err := createDatabase(path); err != nil {
+		if err := createDatabase(ctx, path); err != nil {
 			return nil, fmt.Errorf("create %s: %w", path, err)
 		}
 	}

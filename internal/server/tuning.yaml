@@ -17,6 +17,9 @@ system.enableActivityEagerExecution: [{value: true}]
 matching.numTaskqueueReadPartitions: [{value: 1}]
 matching.numTaskqueueWritePartitions: [{value: 1}]
 matching.useNewMatcher: [{value: true}]
+# While every slot is busy nobody polls. A queue that was unloaded for that
+# would come back one priority at a time, in any order.
+matching.maxTaskQueueIdleTime: [{value: 24h}]
 
 # Rate limits keep tenants from each other. With one tenant they only add back-off.
 frontend.rps: [{value: 100000}]

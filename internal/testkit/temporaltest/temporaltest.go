@@ -42,10 +42,11 @@ func Start(t testing.TB, dir string, keywords ...string) *server.Server {
 func Dial(t testing.TB, address string) client.Client {
 	t.Helper()
 	c, err := client.DialContext(t.Context(), client.Options{
-		HostPort:        address,
-		Namespace:       Namespace,
-		HeadersProvider: bearer{},
-		Logger:          log.NewStructuredLogger(slog.New(slog.DiscardHandler)),
+		HostPort:          address,
+		Namespace:         Namespace,
+		HeadersProvider:   bearer{},
+		ConnectionOptions: client.ConnectionOptions{GrpcCompression: &client.GrpcCompressionNone{}},
+		Logger:            log.NewStructuredLogger(slog.New(slog.DiscardHandler)),
 	})
 	require.NoError(t, err)
 	t.Cleanup(c.Close)

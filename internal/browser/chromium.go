@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -21,6 +22,9 @@ const (
 	closeLimit   = 5 * time.Second
 )
 
+// preferences block the schemes that Chromium hands to another program without asking.
+const preferences = `{"policy": {"url_blocklist": ["mailto:*", "news:*", "snews:*"]}}`
+
 var disabledFeatures = []string{
 	// These would talk to other hosts than the page's.
 	"AutofillServerCommunication", "MediaRouter", "OptimizationHints", "Translate", "WebRtcHideLocalIpsWithMdns",
@@ -35,6 +39,9 @@ func withChromium(ctx context.Context, program string, proxy *proxy, use func(co
 		return Result{}, err
 	}
 	defer os.RemoveAll(profile)
+	if _, err := save(filepath.Join(profile, "Default"), "Preferences", []byte(preferences)); err != nil {
+		return Result{}, err
+	}
 
 	// Once started, Chromium outlasts ctx just long enough to close and remove its own temporary files.
 	allocator, kill := chromedp.NewExecAllocator(context.WithoutCancel(ctx), options(program, profile, proxy)...)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -49,12 +50,15 @@ func browse(ctx context.Context, relay *relay, steps []task.BrowserStep, outDir 
 	if ctx.Err() != nil {
 		return Result{}, cmp.Or(stepErr, ctx.Err())
 	}
-	status, failure := t.document()
+	url, status, failure := t.document()
 	if failure != nil {
 		return Result{}, cmp.Or(stepErr, failure)
 	}
 	result, err := capture(ctx, outDir)
 	result.Status = status
+	if strings.HasPrefix(result.FinalURL, "chrome-error:") { // Chromium's page for an error status with no body
+		result.FinalURL = url
+	}
 	return result, errors.Join(stepErr, err)
 }
 
@@ -63,7 +67,7 @@ func (t *tab) takeAll(ctx context.Context, steps []task.BrowserStep) error {
 		err := act(ctx, step)
 		if err == nil {
 			t.settle(ctx)
-			_, err = t.document()
+			_, _, err = t.document()
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", step, err)
@@ -84,16 +88,16 @@ func (t *tab) settle(ctx context.Context) {
 	t.relay.requests.waitQuiet(bounded, 0)
 }
 
-// document returns the status of the page that is shown, or why the site could not be reached.
-func (t *tab) document() (status int, failure error) {
+// document returns the URL and status of the page that is shown, or why the site could not be reached.
+func (t *tab) document() (url string, status int, failure error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	response := t.responses[t.shown]
 	if response == nil {
-		return 0, nil
+		return "", 0, nil
 	}
 	key, _ := response.Headers[failureHeader].(string)
-	return int(response.Status), t.relay.failure(key)
+	return response.URL, int(response.Status), t.relay.failure(key)
 }
 
 func (t *tab) observe(ctx context.Context, event any) {

@@ -1,7 +1,9 @@
 package worktree_test
 
 import (
+	"context"
 	"io/fs"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,6 +22,12 @@ func TestMain(m *testing.M) {
 	os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	os.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	os.Setenv("XDG_CONFIG_HOME", os.DevNull)
+	if home := os.Getenv(crashVariable); home != "" {
+		if err := wholeTask(context.Background(), home); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	os.Exit(m.Run())
 }
 

@@ -152,7 +152,7 @@ func decodeList(n *node, into reflect.Value, path string) error {
 }
 
 func decodeScalar(text string, into reflect.Value) error {
-	unmarshaler, parses := into.Addr().Interface().(encoding.TextUnmarshaler)
+	unmarshaler, parses := reflect.TypeAssert[encoding.TextUnmarshaler](into.Addr())
 	if into.Kind() == reflect.String && !parses {
 		into.SetString(text)
 		return nil

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"strings"
@@ -39,6 +40,9 @@ func (fields fieldList) named(key string) (field, error) {
 		if f.folded == folded {
 			return f, nil
 		}
+	}
+	if comment.MatchString(key) {
+		return field{}, errors.New("bad syntax: " + commentAdvice)
 	}
 	names := make([]string, len(fields))
 	for i, f := range fields {

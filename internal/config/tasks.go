@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"reflect"
@@ -59,7 +60,7 @@ func parseTasks(file string, data []byte) ([]Listed, error) {
 		if err := decode(source, reflect.ValueOf(&l.Spec).Elem(), ""); err != nil {
 			return nil, inFile(file, err)
 		}
-		if err := l.Spec.Validate(); err != nil {
+		if err := cmp.Or(l.Spec.Validate(), checkBrackets(l.Spec.Checks)); err != nil {
 			return nil, l.Locate(err)
 		}
 		id := strings.ToLower(l.Spec.ID)
@@ -91,4 +92,15 @@ func taskNodes(data []byte) ([]*node, error) {
 		return nil, errorAt(sources[MaxTasks].line, "the limit is %d tasks in a file", MaxTasks)
 	}
 	return sources, nil
+}
+
+// checkBrackets catches "checks: [ -f x ]": YAML reads the shell's test as a list, and what is left
+// could never pass.
+func checkBrackets(checks task.List) error {
+	for _, check := range checks {
+		if strings.HasPrefix(check, "-") {
+			return fault("checks", "%q is not a command: if it is a test in brackets, quote it", brief(check))
+		}
+	}
+	return nil
 }

@@ -54,7 +54,7 @@ func (c *Config) validateDefaults() error {
 	case d.After != nil:
 		return fault("after", oneTask)
 	default:
-		return cmp.Or(positive("timeout", d.Timeout), d.ValidateDefaults(), c.CheckRouting(d.Routing))
+		return cmp.Or(positive("timeout", d.Timeout), d.ValidateDefaults(), checkBrackets(d.Checks), c.CheckRouting(d.Routing))
 	}
 }
 

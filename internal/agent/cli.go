@@ -35,6 +35,8 @@ var programs = map[Kind]program{
 type invocation struct {
 	args []string
 	env  []string
+	// dir, if set, is where to run instead of the worktree, and preface goes before the prompt.
+	dir, preface string
 }
 
 // withModel adds the model flag, in the form that keeps a name from being read as another flag.

@@ -33,7 +33,8 @@ func (codex) invoke(req Request, files *inputFiles) invocation {
 	if len(req.Schema) > 0 {
 		args = append(args, "--output-schema="+files.write("schema.json", req.Schema))
 	}
-	return invocation{args: args}
+	// The events report a refused connection only after 3 s, and Retry-After never. This log has both at once.
+	return invocation{args: args, env: []string{"RUST_LOG=" + cmp.Or(req.getenv("RUST_LOG"), "error") + ",codex_http_client::client=debug"}}
 }
 
 // cacheDir is the agent's os.UserCacheDir. Compilers such as go's fail if they cannot write there.
@@ -82,6 +83,21 @@ func (codex) decode(line []byte) []event {
 		return []event{{what: used, usage: Usage{InputTokens: l.Usage.InputTokens, OutputTokens: l.Usage.OutputTokens}}, {what: finished}}
 	}
 	return nil
+}
+
+var codexLog = anyOf(`^\S+ DEBUG codex_http_client::client: Request \w+ method=POST url=\S+/responses ` +
+	`(?:.*\bis_connect=true|status=429 .*"retry-after": "([^"]+)")`)
+
+func (codex) decodeLog(line []byte) []event {
+	m := codexLog().FindSubmatch(line)
+	if m == nil {
+		return nil
+	}
+	c := complaint{text: "cannot connect to the API", trigger: ConnectionError}
+	if m[1] != nil {
+		c = complaint{text: "429 Too Many Requests", trigger: RateLimit, retryAfter: string(m[1])}
+	}
+	return []event{{what: retrying, complaint: c}}
 }
 
 func codexComplaint(message string) complaint {

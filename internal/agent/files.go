@@ -21,22 +21,29 @@ func filesOf(req Request) *inputFiles {
 
 // write leaves an identical file alone, since a live run may be reading it.
 func (f *inputFiles) write(name string, content []byte) string {
-	path := filepath.Join(f.dir, name)
+	path := filepath.Join(f.folder(), name)
 	if old, err := os.ReadFile(path); err != nil || string(old) != string(content) {
-		f.err = errors.Join(f.err, os.MkdirAll(f.dir, 0o755), os.WriteFile(path, content, 0o644))
+		f.err = errors.Join(f.err, os.WriteFile(path, content, 0o644))
 	}
 	return path
 }
 
-func (f *inputFiles) scratchLink() string { return filepath.Join(f.dir, "scratch") }
+// folder is where the files are, which holds nothing that an agent wrote.
+func (f *inputFiles) folder() string {
+	f.err = errors.Join(f.err, os.MkdirAll(f.dir, 0o755))
+	return f.dir
+}
+
+// scratchLink leads to the temporary folder, for whoever collects the run.
+const scratchLink = "scratch"
 
 // writable names a file in a private temporary folder, which a jailed CLI can write to.
 func (f *inputFiles) writable(name string) string {
-	scratch, err := os.Readlink(f.scratchLink())
+	scratch, err := os.Readlink(filepath.Join(f.dir, scratchLink))
 	if err == nil {
 		err = os.MkdirAll(scratch, 0o700) // A restart of the machine may have cleared it.
 	} else if scratch, err = os.MkdirTemp("", "dogged-agent-"); err == nil {
-		err = errors.Join(os.MkdirAll(f.dir, 0o755), os.Symlink(scratch, f.scratchLink()))
+		err = os.Symlink(scratch, filepath.Join(f.folder(), scratchLink))
 	}
 	f.err = errors.Join(f.err, err)
 	return filepath.Join(scratch, name)
@@ -53,7 +60,7 @@ func (f *inputFiles) alias(path string) string {
 
 // remove is best effort: what it leaves is small and does no harm.
 func (f *inputFiles) remove() {
-	if scratch, err := os.Readlink(f.scratchLink()); err == nil {
+	if scratch, err := os.Readlink(filepath.Join(f.dir, scratchLink)); err == nil {
 		_ = os.RemoveAll(scratch)
 	}
 	_ = os.RemoveAll(f.dir)

@@ -71,7 +71,7 @@ func newChat(req Request) *chat {
 		keyEnv = cmp.Or(keyEnv, openAIKeyEnv)
 	}
 	options := []option.RequestOption{
-		option.WithBaseURL(cmp.Or(req.Config.BaseURL, openAIBaseURL)), option.WithUnsafeAllowHTTP(),
+		option.WithBaseURL(cmp.Or(req.Config.BaseURL, openAIBaseURL)),
 		option.WithMaxRetries(0), option.WithMiddleware(limitResponse),
 	}
 	if keyEnv != "" {

@@ -2,6 +2,10 @@ package agent
 
 import (
 	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -23,24 +27,30 @@ type opencodePermission struct {
 	Task      string        `json:"task,omitempty"`
 	WebFetch  string        `json:"webfetch"`
 	WebSearch string        `json:"websearch"`
-	Outside   string        `json:"external_directory"`
+	Outside   opencodeRules `json:"external_directory"`
 	DoomLoop  string        `json:"doom_loop"`
 }
 
-func (opencode) invoke(req Request, _ *inputFiles) invocation {
+func (opencode) invoke(req Request, files *inputFiles) invocation {
 	permission := opencodePermission{
 		Read: opencodeRules{"*.env": "deny", "*.env.*": "deny", "*.env.example": "allow"},
-		Edit: "deny", Bash: opencodeRules{"*": "deny"}, WebFetch: "deny", WebSearch: "deny", Outside: "deny", DoomLoop: "deny",
+		Bash: opencodeRules{"*": "deny"}, Outside: opencodeRules{"*": "deny"},
+		Edit: "deny", WebFetch: "deny", WebSearch: "deny", DoomLoop: "deny",
 	}
-	var env []string
+	in := invocation{dir: req.WorkDir}
 	if req.WebSearch {
 		permission.WebSearch = "allow"
-		env = append(env, "OPENCODE_ENABLE_EXA=1")
+		in.env = append(in.env, "OPENCODE_ENABLE_EXA=1")
 	}
 	if req.ReadOnly {
 		permission.Compound, permission.Task = "deny", "deny"
-		// The project's config loads plugins and MCP servers, and can override these rules.
-		env = append(env, "OPENCODE_DISABLE_PROJECT_CONFIG=1")
+		// The project's config starts MCP servers, and can override these rules.
+		in.env = append(in.env, "OPENCODE_DISABLE_PROJECT_CONFIG=1")
+		// No switch keeps its plugins from loading, so such a project is read from outside.
+		if hasOpencodeConfig(req.WorkDir) {
+			in.dir, permission.Outside[req.WorkDir+"/*"] = files.folder(), "allow"
+			in.preface = fmt.Sprintf("The project is in %s, not in the current directory. Give your tools absolute paths.\n\n", req.WorkDir)
+		}
 	} else {
 		permission.Edit = "allow"
 		for _, prefix := range req.prefixes() {
@@ -48,11 +58,17 @@ func (opencode) invoke(req Request, _ *inputFiles) invocation {
 		}
 	}
 	rules, _ := json.Marshal(permission) // Strings always encode.
-	return invocation{
-		// The log is the only early sign of an outage, and a title saves a call to the model.
-		args: withModel([]string{"run", "--format=json", "--print-logs", "--log-level=ERROR", "--title=dogged", "--dir=" + req.WorkDir}, req),
-		env:  append(env, "OPENCODE_PERMISSION="+string(rules)),
-	}
+	in.env = append(in.env, "OPENCODE_PERMISSION="+string(rules), "PWD="+in.dir)
+	// The log is the only early sign of an outage, and a title saves a call to the model.
+	in.args = withModel([]string{"run", "--format=json", "--print-logs", "--log-level=ERROR", "--title=dogged", "--dir=" + in.dir}, req)
+	return in
+}
+
+func hasOpencodeConfig(dir string) bool {
+	return slices.ContainsFunc([]string{".opencode", "opencode.json", "opencode.jsonc"}, func(name string) bool {
+		_, err := os.Lstat(filepath.Join(dir, name))
+		return err == nil
+	})
 }
 
 type opencodeLine struct {

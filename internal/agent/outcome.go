@@ -53,11 +53,11 @@ func (e ended) result() Result {
 
 // reasonStopped treats the deadline as one more reason.
 func (e ended) reasonStopped() stop {
-	switch {
+	switch recorded := parse[stop]([]byte(e.exit.Detail)); {
 	case e.finished:
 		return stop{}
-	case e.exit.Ending == proc.Stopped:
-		return parse[stop]([]byte(e.exit.Detail))
+	case recorded != stop{}:
+		return recorded
 	case e.failure != nil:
 		return stop{}
 	case e.streak != nil:

@@ -11,8 +11,8 @@ import (
 	_ "time/tzdata" // Limit messages name zones, and slim systems have no zone files.
 )
 
-// maxReset bounds a believable reset: monthly limits are the longest.
-const maxReset = 62 * 24 * time.Hour
+// maxReset bounds a believable reset.
+const maxReset = 100 * 24 * time.Hour
 
 const durationPart = `(\d+(?:\.\d+)?|\ban?\b)\s*(milliseconds?|ms|seconds?|secs?|s|minutes?|mins?|m|hours?|hrs?|h|days?|d|weeks?)`
 

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -103,7 +104,7 @@ func (r Request) spec(in invocation) proc.Spec {
 		program = []string{string(r.Config.Kind)}
 	}
 	return proc.Spec{
-		Dir: r.RunDir, WorkDir: r.WorkDir, Stdin: []byte(r.Prompt), Timeout: r.Timeout, Jail: r.Jail,
+		Dir: r.RunDir, WorkDir: cmp.Or(in.dir, r.WorkDir), Stdin: []byte(in.preface + r.Prompt), Timeout: r.Timeout, Jail: r.Jail,
 		Argv: slices.Concat(program, in.args, r.Config.Args),
 		Env:  append(r.environ(), in.env...),
 	}

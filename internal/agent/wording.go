@@ -15,8 +15,9 @@ func anyOf(alternatives ...string) func() *regexp.Regexp {
 
 // httpStatus matches one of codes where it is given as a status, and not as a line number or a count.
 func httpStatus(codes string) string {
-	return `(?:^\W*|\b(?:http(?:/[\d.]+)?|status|status_?code|code|error|returned|responded with|response|rejected)\W{1,4})` +
-		`(?:` + codes + `)(?:$|[\s:,)\]}"']|\.(?:$|\s))`
+	return `^\W*(?:` + codes + `)\s*(?:$|[:{\]])|` +
+		`\b(?:http(?:/[\d.]+)?|status|status_?code|code|error|returned|responded with|response|rejected)\W{1,4}` +
+		`(?:` + codes + `)(?:$|[\s:;,)\]}"']|\.(?:$|\s))`
 }
 
 const (
@@ -28,7 +29,8 @@ const (
 
 var rateLimitWording = anyOf(
 	httpStatus(`402|429`),
-	`rate[ _-]?limit(?:ed|ing|s)?(?:\b|_|error|exceeded)|too[ _]?many[ _]?(?:\w+ )?requests|\bthrottl(?:ed|ing)|payment required`,
+	`\brate[ -]limit(?:ed|ing|s)?(?:$|[^\w/])|rate_?limit(?:ed\b|_?(?:error|exceeded|reached))|^\W*rate_limit\W*$`,
+	`too[ _]?many[ _]?(?:\w+ )?requests|\bthrottl(?:ed|ing)|payment required`,
 	`\b`+allowance+`[ _]?(?:\w+ ){0,4}`+usedUp,
 	`\b`+usedUp+` (?:[\w'-]+ ){0,5}(?:`+allowance+`|capacity|`+limitKind+` (?:limit|cap)s?)\b`,
 	`\b(?:out of|no|insufficient|not enough)[ _](?:\w+ ){0,2}(?:`+allowance+`|usage)\b`,
@@ -60,6 +62,7 @@ var connectionWording = anyOf(
 	`\b(?:cannot|can't|could not|couldn't|unable to|failed to) (?:connect|reach|resolve host|establish a (?:new )?connection)`,
 	`network (?:is )?(?:error|unreachable|down)|no route to host|no such host|name or service not known|failure in name resolution`,
 	`fetch failed|error sending request|socket hang up|stream disconnected|transport error|waiting for network|actively refused`,
+	`error decoding response body|error reading a body from connection`,
 	`request timed out|tls handshake|unable to verify .{0,20}certificate|self.signed certificate|api error: terminated|premature close`,
 )
 

@@ -7,6 +7,7 @@ package proc
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"dogged/internal/proc/keeper"
@@ -79,3 +80,14 @@ func (e Exit) repeatable() bool { return e.Ending == Interrupted || e.Ending == 
 
 // ErrDetach, as the cause of a context's end, makes Wait stop watching and leave the run going.
 var ErrDetach = errors.New("detached from the run")
+
+// ErrNoResult matches Exit.Err.
+var ErrNoResult = errors.New("the run was cut short")
+
+// Err returns an error if the run was Interrupted or Lost, and so says nothing of its command.
+func (e Exit) Err() error {
+	if e.Ending == Interrupted || e.Ending == Lost {
+		return fmt.Errorf("%w: %s", ErrNoResult, e.Detail)
+	}
+	return nil
+}

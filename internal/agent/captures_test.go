@@ -105,6 +105,13 @@ func TestTalkOfOutagesIsNoSignalAtAnyPoint(t *testing.T) {
 	}
 }
 
+func TestCopilotsFarewellAtTheDeadlineIsNoSuccess(t *testing.T) {
+	result := capture{kind: Copilot, exit: "killed", stdout: `{"type":"assistant.message","data":{"content":"Starting."}}
+{"type":"abort","data":{"reason":"user_initiated"}}
+{"type":"result","exitCode":0}`}.result()
+	assert.True(t, result.TimedOut)
+}
+
 func TestCapturedResults(t *testing.T) {
 	for name, want := range map[string]Result{
 		"claude/tool_write":   {Usage: Usage{320, 60, 0.002176}, Model: "claude-opus-5-6", Family: "anthropic"},

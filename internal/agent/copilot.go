@@ -72,6 +72,8 @@ func (copilot) decode(line []byte) []event {
 		return []event{{what: retrying, complaint: complaint{text: text, status: data.StatusCode, trigger: copilotTriggers[data.FailureKind]}}}
 	case "session.error":
 		return []event{{what: failed, complaint: complaint{text: data.Message, status: data.StatusCode, trigger: copilotTriggers[data.ErrorType]}}}
+	case "abort": // On SIGTERM. The result that follows claims success.
+		return []event{{what: failed, complaint: complaint{text: "aborted"}}}
 	case "result":
 		if l.ExitCode != 0 {
 			return []event{{what: failed}}

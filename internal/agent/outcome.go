@@ -54,11 +54,9 @@ func (e ended) result() Result {
 // reasonStopped treats the deadline as one more reason.
 func (e ended) reasonStopped() stop {
 	switch recorded := parse[stop]([]byte(e.exit.Detail)); {
-	case e.finished:
-		return stop{}
 	case recorded != stop{}:
 		return recorded
-	case e.failure != nil:
+	case e.finished, e.failure != nil && e.exit.Ending == proc.Stopped:
 		return stop{}
 	case e.streak != nil:
 		return stop{Outage: &e.streak.outage}
@@ -89,6 +87,9 @@ func (e ended) diagnose() (*Outage, string) {
 		return nil, cause
 	}
 	outage.Cause = cmp.Or(outage.Cause, cause)
+	if outage.Trigger == RateLimit && outage.ResetAt.IsZero() && e.streak != nil && e.streak.outage.ResetAt.After(e.exit.Ended) {
+		outage.ResetAt = e.streak.outage.ResetAt
+	}
 	return outage, ""
 }
 

@@ -120,7 +120,7 @@ func sourceOf(line []byte) Kind {
 		return Command
 	case e.OpenCodeSession != "":
 		return OpenCode
-	case e.CopilotSession != "", dotted && e.ID != "" && e.Timestamp != "":
+	case e.CopilotSession != "", e.ID != "" && e.Timestamp != "":
 		return Copilot
 	case e.ClaudeSession != "" && e.Type != "init":
 		return Claude

@@ -3,6 +3,7 @@
 package agent_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -223,6 +224,28 @@ func TestRealCLIRecoversFromOne429(t *testing.T) {
 	})
 }
 
+// Some CLIs answer SIGTERM with a result of their own, which must not pass for the run's.
+func TestRealRunThatIsStoppedIsNoSuccess(t *testing.T) {
+	eachCLI(t, func(t *testing.T, kind agent.Kind) {
+		model := mockmodel.Start(t, mockmodel.Steps(mockmodel.Shell("ls"), mockmodel.Hang()))
+		req := realRequest(t, kind, model.URL)
+		ctx, detach := context.WithCancelCause(t.Context())
+		go func() {
+			assert.Eventually(t, func() bool { return model.Requests() == 2 }, req.Timeout, 20*time.Millisecond)
+			detach(proc.ErrDetach)
+		}()
+		_, err := agent.Run(ctx, newPool(t), req)
+		require.ErrorIs(t, err, proc.ErrDetach)
+
+		req.SilenceLimit = 100 * time.Millisecond
+		result := run(t, req)
+
+		assert.True(t, result.TimedOut)
+		assert.Contains(t, result.Failure, "silence")
+		assert.Equal(t, 2, model.Requests())
+	})
+}
+
 // BenchmarkGiveUp is the time from a real CLI's start to the moment when its fallback can start.
 func BenchmarkGiveUp(b *testing.B) {
 	for _, outage := range realOutages[:2] {
@@ -230,6 +253,7 @@ func BenchmarkGiveUp(b *testing.B) {
 			b.Run(outage.name+"/"+string(kind), func(b *testing.B) {
 				req := realRequest(b, kind, outage.url(b))
 				req.FallbackReady = everyTrigger
+				run(b, req) // A CLI's first start in a fresh HOME unpacks and migrates things.
 				for b.Loop() {
 					req.RunDir += "x"
 					requireOutage(b, outage.want, run(b, req))

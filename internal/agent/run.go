@@ -86,8 +86,8 @@ func runProgram(ctx context.Context, pool *proc.Pool, req Request, files *inputF
 	if err != nil {
 		return Result{}, err
 	}
-	if e.exit.Ending == proc.Interrupted || e.exit.Ending == proc.Lost {
-		return Result{}, fmt.Errorf("the agent's run was cut short: %s", e.exit.Detail)
+	if err := e.exit.Err(); err != nil {
+		return Result{}, err
 	}
 	if err := e.readTails(); err != nil {
 		return Result{}, err

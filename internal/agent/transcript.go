@@ -77,11 +77,7 @@ func (t *transcript) add(events []event, now time.Time) {
 		case failed:
 			t.fail(e.complaint)
 		case finished:
-			t.progress(e)
-			t.finished = true
-			if e.text != "" {
-				t.say(e.text, false)
-			}
+			t.finish(e)
 		}
 	}
 }
@@ -93,6 +89,18 @@ func (t *transcript) progress(e event) {
 		t.lastRetry, t.streak = complaint{}, nil
 	}
 	t.failure, t.finished = nil, false
+}
+
+// finish does not undo a failure: only a new answer from the model does.
+func (t *transcript) finish(e event) {
+	if t.failure != nil && e.text == "" {
+		return
+	}
+	t.progress(e)
+	t.finished = true
+	if e.text != "" {
+		t.say(e.text, false)
+	}
 }
 
 func (t *transcript) say(text string, more bool) {

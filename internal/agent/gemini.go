@@ -9,9 +9,10 @@ import (
 // gemini is Google's Gemini CLI.
 type gemini struct{}
 
-// Headless, leaving plan mode approves every tool, so no role may enter or leave it.
+// Headless, leaving plan mode approves every tool, so no role may enter or
+// leave it. Nor may any fetch a URL, which could be a private address.
 const (
-	geminiNoPlanMode = `[[rule]]
+	geminiEveryRole = `[[rule]]
 toolName = ["enter_plan_mode", "exit_plan_mode", "web_fetch"]
 decision = "deny"
 priority = 999
@@ -46,19 +47,19 @@ func (gemini) invoke(req Request, files *inputFiles) invocation {
 	if req.WebSearch {
 		search = "allow"
 	}
-	policy := geminiNoPlanMode + fmt.Sprintf(geminiWebSearch, search)
+	policy := fmt.Appendf([]byte(geminiEveryRole), geminiWebSearch, search)
 	var env []string
 	if req.ReadOnly {
 		args = append(args, "--approval-mode=default", "--allowed-mcp-server-names=none", "--extensions=none")
 		env = append(env, "GEMINI_CLI_TRUST_WORKSPACE=")
-		policy += geminiReadOnly
+		policy = append(policy, geminiReadOnly...)
 	} else {
 		args = append(args, "--approval-mode=auto_edit")
 		for _, prefix := range req.prefixes() {
-			policy += fmt.Sprintf(geminiPrefix, tomlString(prefix))
+			policy = fmt.Appendf(policy, geminiPrefix, tomlString(prefix))
 		}
 	}
-	path := files.write("policy.toml", []byte(policy))
+	path := files.write("policy.toml", policy)
 	if strings.Contains(path, ",") { // The flag splits at commas, and ignores files that it cannot find.
 		path = files.alias(path)
 	}

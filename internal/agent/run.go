@@ -29,7 +29,7 @@ func Run(ctx context.Context, pool *proc.Pool, req Request) (Result, error) {
 		return result, nil
 	}
 	if err := req.Config.Validate(); err != nil {
-		return Result{NotStarted: true, Failure: oneLine("bad agent config: " + err.Error())}, nil
+		return Result{NotStarted: true, Failure: oneLine(fmt.Sprint("bad agent config: ", err))}, nil
 	}
 	if ctx.Err() != nil && !proc.Started(req.RunDir) {
 		return Result{}, context.Cause(ctx)

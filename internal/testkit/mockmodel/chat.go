@@ -2,7 +2,7 @@ package mockmodel
 
 import (
 	"encoding/json"
-	"io"
+	"fmt"
 	"net/http"
 	"path/filepath"
 	"regexp"
@@ -79,7 +79,7 @@ func (c chat) answer(w http.ResponseWriter, r Request, reply Reply) {
 	}
 	completion["object"], choice["delta"] = "chat.completion.chunk", message
 	sendEvents(w, completion)
-	io.WriteString(w, "data: [DONE]\n\n")
+	fmt.Fprint(w, "data: [DONE]\n\n")
 }
 
 func (chat) errorBody(status int, message string) object {

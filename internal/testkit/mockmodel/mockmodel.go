@@ -149,7 +149,7 @@ func encode(value any) string {
 func sendJSON(w http.ResponseWriter, status int, body object) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	io.WriteString(w, encode(body))
+	fmt.Fprint(w, encode(body))
 }
 
 // sendEvents streams server-sent events, named after their "type" if they have one.

@@ -30,6 +30,8 @@ const childDirVariable = "DOGGED_TEST_SERVER_DIR"
 func TestMain(m *testing.M) {
 	dir := os.Getenv(childDirVariable)
 	if dir == "" {
+		// The SDK's stock 10,000 would hide the server's memory behind the worker's.
+		worker.SetStickyWorkflowCacheSize(500)
 		os.Exit(m.Run())
 	}
 	if err := serveAsChild(dir); err != nil {

@@ -54,7 +54,8 @@ func newNetwork(frontend net.Listener, secret string, logger log.Logger) (*netwo
 
 func newPipe(name primitives.ServiceName, logger log.Logger) (endpoint, error) {
 	pipe := bufconn.Listen(pipeBytes)
-	options := append(resource.PerServiceDialOptionsProvider(logger)[name],
+	options := resource.PerServiceDialOptionsProvider(logger)[name]
+	options = append(options,
 		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return pipe.DialContext(ctx) }),
 		grpc.WithStaticStreamWindowSize(windowBytes),
 		grpc.WithStaticConnWindowSize(windowBytes))

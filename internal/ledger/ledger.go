@@ -61,6 +61,9 @@ func pool(source string, size int) *sql.DB {
 	return db
 }
 
+// OnDisk reports whether the ledger is more than OpenExisting's empty stand-in.
+func (l *Ledger) OnDisk() bool { return l.readers != l.durable }
+
 // Close closes the ledger.
 func (l *Ledger) Close() {
 	for _, db := range []*sql.DB{l.readers, l.quick, l.durable} {

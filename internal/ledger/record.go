@@ -38,6 +38,11 @@ type Rows struct {
 	Reservations []task.Reservation
 }
 
+// Empty reports whether there are no rows.
+func (r Rows) Empty() bool {
+	return len(r.Events)+len(r.Attempts)+len(r.Failures)+len(r.Reservations) == 0
+}
+
 // Record writes a record in one transaction.
 func (l *Ledger) Record(r Record) error {
 	return l.write(l.durable, func(t *tx) {

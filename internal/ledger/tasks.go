@@ -173,8 +173,9 @@ var ErrTaken = errors.New("is taken by a task with other content")
 // as it is.
 func (l *Ledger) Add(tasks []NewTask, now time.Time) error {
 	return l.write(l.durable, func(t *tx) {
-		for _, n := range tasks {
-			t.add(n, now)
+		for i, n := range tasks {
+			// A millisecond each keeps a file's order in the tasks' ages.
+			t.add(n, now.Add(time.Duration(i+1-len(tasks))*time.Millisecond))
 		}
 	})
 }

@@ -88,14 +88,19 @@ func (a Application) admit(i int) Admission {
 	case c.MaxConcurrency > 0 && c.Running >= c.MaxConcurrency:
 		return refuse(Queued, c.Name+" is busy with other tasks", time.Time{})
 	}
-	admission := Admission{Agent: c.Name}
+	admission := a.Resume(c.Name)
 	if i > 0 {
 		admission.PassedOver = &a.Candidates[0]
 	}
-	admission.FallbackReady = slices.ContainsFunc(a.Candidates[i+1:], func(next Candidate) bool {
-		return !a.unavailable(next) && !next.spent()
-	})
 	return admission
+}
+
+// Resume admits an agent whatever the limits, because its run is under way already.
+func (a Application) Resume(agent string) Admission {
+	later := a.Candidates[slices.IndexFunc(a.Candidates, func(c Candidate) bool { return c.Name == agent })+1:]
+	return Admission{Agent: agent, FallbackReady: slices.ContainsFunc(later, func(next Candidate) bool {
+		return !a.unavailable(next) && !next.spent()
+	})}
 }
 
 func (c Candidate) spent() bool { return c.DailyCapUSD > 0 && c.SpentUSD >= c.DailyCapUSD }

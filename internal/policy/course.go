@@ -146,12 +146,19 @@ func appendNew(set []string, item string) []string {
 	return append(set, item)
 }
 
-// Reopen prepares the course for a person's retry of a task that stopped at the given move, and
-// returns where it goes on. A task with nothing left gets a fresh budget.
-func (c *Course) Reopen(stopped Move) Move {
-	c.Search = Search{Override: true}
+// Reopen prepares the course for a retry of a task that stopped at the given move, and returns
+// where it goes on. A task with nothing left gets a fresh budget, and a person's word overrides
+// the anti-pattern registry.
+func (c *Course) Reopen(stopped Move, byPerson bool) Move {
+	c.Search = Search{Override: byPerson}
 	c.Requests = 0
-	c.refill()
+	// Only a step that spends an iteration needs one: a retry of any other repeats just that step.
+	if stopped.Step != StepReview && stopped.Step != StepBlocker {
+		c.refill()
+	}
+	if stopped.Step == StepRest {
+		return Move{Step: StepLookup}
+	}
 	if stopped.Step != StepEnd && stopped.Step != StepBlocked {
 		return stopped
 	}

@@ -86,7 +86,7 @@ var ErrNoResult = errors.New("the run was cut short")
 
 // Err returns an error if the run was Interrupted or Lost, and so says nothing of its command.
 func (e Exit) Err() error {
-	if e.Ending == Interrupted || e.Ending == Lost {
+	if e.repeatable() {
 		return fmt.Errorf("%w: %s", ErrNoResult, e.Detail)
 	}
 	return nil

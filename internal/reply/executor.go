@@ -45,8 +45,7 @@ func ParseExecutor(message string) Executor {
 	}
 	object, err := lastObject(message)
 	if err != nil {
-		message = strings.TrimSpace(message)
-		return Executor{Note: task.FirstLine(message[strings.LastIndexByte(message, '\n')+1:], maxNote)}
+		return Executor{Note: task.LastLine(message, maxNote)}
 	}
 	_ = json.Unmarshal(object, &given) // a field of the wrong type stays empty; the others are read
 	r := given.Executor

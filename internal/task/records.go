@@ -99,3 +99,12 @@ const BranchPrefix = "dogged/"
 
 // ShortCommit abbreviates a commit's id for people.
 func ShortCommit(commit string) string { return commit[:min(len(commit), 10)] }
+
+// CheckResult is how one shell command ended: a check, a setup or an approved command.
+type CheckResult struct {
+	Command string `json:"command"`
+	// Ending is "" for success, or else such as "exit code 1".
+	Ending string `json:"ending,omitempty"`
+	// Output is the end of what it printed.
+	Output string `json:"output,omitempty"`
+}

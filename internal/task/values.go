@@ -54,6 +54,12 @@ func FirstLine(text string, most int) string {
 	return Clip(strings.TrimSpace(line), most)
 }
 
+// LastLine returns the last line of text that is not blank, clipped.
+func LastLine(text string, most int) string {
+	text = strings.TrimSpace(text)
+	return FirstLine(text[strings.LastIndexByte(text, '\n')+1:], most)
+}
+
 // Visible writes out the characters that could steer a terminal or hide or reorder text, so that
 // what a person reads is what is there. Newlines and tabs stay.
 func Visible(text string) string {

@@ -1,0 +1,137 @@
+// Package activities holds the steps that workflows take: thin adapters over internal/. Agents'
+// activities may run on any machine and only return data. Records' activities run at home, beside
+// the ledger.
+package activities
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"syscall"
+
+	"go.temporal.io/sdk/activity"
+
+	"dogged/internal/admission"
+	"dogged/internal/policy"
+	"dogged/internal/proc"
+	"dogged/internal/prompt"
+	"dogged/internal/task"
+	"dogged/internal/workbench"
+	"dogged/internal/worktree"
+)
+
+// Gate is the home's admission check, as an agent's activity sees it.
+type Gate interface {
+	Admit(ctx context.Context, request admission.Request) (admission.Grant, error)
+	EndRun(ctx context.Context, run task.Run) error
+	Release(ctx context.Context, taskID, host string) error
+}
+
+// Agents are the activities that run agents and commands in a task's worktree.
+type Agents struct {
+	Shop    workbench.Shop
+	Gate    Gate
+	Flights *Flights
+	// Host names this machine, and Slots is how many of these activities it runs at once.
+	Host  string
+	Slots int
+}
+
+// Call is the input that all of Agents' activities share.
+type Call struct {
+	// Key names the folder of the call's evidence. An activity that is tried again finds its
+	// earlier runs there, and takes them up.
+	Key   string       `json:"key"`
+	Brief prompt.Brief `json:"brief"`
+	// Base and After are the commits from which the worktree is made.
+	Base  string   `json:"base"`
+	After []string `json:"after,omitempty"`
+
+	Rank int `json:"rank"`
+	// Eager lets the activity skip the queue, if the worker that runs the workflow has a slot.
+	Eager   bool `json:"eager,omitempty"`
+	Started bool `json:"started,omitempty"`
+	// Writers and Independent choose the critic, as in admission.Request.
+	Writers     []string `json:"writers,omitempty"`
+	Independent bool     `json:"independent,omitempty"`
+}
+
+// Result is what came of a Call. With a Refusal or a Halt, Value holds only what was done by then.
+type Result[T any] struct {
+	Called
+	Value T `json:"value,omitzero"`
+}
+
+// Called is the part of a Result that is the same for every step.
+type Called struct {
+	// Refusal says that the step is to be taken again later.
+	Refusal *policy.Refusal `json:"refusal,omitempty"`
+	// Halt says that the task cannot go on.
+	Halt *Halt `json:"halt,omitempty"`
+
+	// Agent and Family are of the last agent that ran; Agent is empty if none did.
+	Agent  string `json:"agent,omitempty"`
+	Family string `json:"family,omitempty"`
+	// Families are those of every agent that got to do anything.
+	Families []string `json:"families,omitempty"`
+	CostUSD  float64  `json:"cost_usd,omitempty"`
+}
+
+// Halt ends a task where it stands. A retry takes the same step again.
+type Halt struct {
+	State  policy.State `json:"state"`
+	Reason string       `json:"reason"`
+}
+
+func (h *Halt) Error() string { return h.Reason }
+
+func fail(format string, args ...any) *Halt {
+	return &Halt{State: policy.Failed, Reason: task.Clip(fmt.Sprintf(format, args...), 2_000)}
+}
+
+// refused carries a refusal up from wherever in an activity the gate was asked.
+type refused struct{ *policy.Refusal }
+
+func (r refused) Error() string { return r.Reason }
+
+// ownTries is how often an activity is tried before Dogged's own trouble fails the task.
+const ownTries = 3
+
+// serve is the frame of every Agents activity: it runs work in a session, and sorts what went
+// wrong into what the workflow must decide on and what Temporal should simply try again.
+func serve[T any](ctx context.Context, a *Agents, call Call, work func(context.Context, *session, *T) error) (Result[T], error) {
+	ctx, flight := a.Flights.takeOff(ctx, call.Brief.Spec.ID)
+	defer flight.land()
+	s := &session{Agents: a, Call: call, flight: flight}
+	defer s.close(ctx)
+
+	var value T
+	err := work(ctx, s, &value)
+	var refusal refused
+	var setup *workbench.SetupError
+	switch {
+	case err == nil:
+	case ctx.Err() != nil:
+		return Result[T]{}, fmt.Errorf("stopped: %s", context.Cause(ctx).Error()) // not a cancellation, which Temporal would not retry
+	case errors.As(err, &refusal):
+		s.called.Refusal = refusal.Refusal
+	case errors.As(err, &s.called.Halt):
+	case errors.Is(err, worktree.ErrConflict):
+		s.called.Halt = &Halt{State: policy.Deferred, Reason: "the tasks that it comes after do not merge: " + err.Error()}
+	case errors.As(err, &setup):
+		s.called.Halt = fail("%v", setup)
+	case passing(err) || activity.GetInfo(ctx).Attempt < ownTries:
+		return Result[T]{}, err
+	default:
+		s.called.Halt = fail("%v", err)
+	}
+	return Result[T]{Called: s.called, Value: value}, nil
+}
+
+// passing reports whether trouble is of a kind that goes away, and must not fail a task.
+func passing(err error) bool {
+	// git and SQLite report a full disk only in words.
+	text := strings.ToLower(err.Error())
+	return errors.Is(err, proc.ErrNoResult) || strings.Contains(text, syscall.ENOSPC.Error()) || strings.Contains(text, "disk is full")
+}

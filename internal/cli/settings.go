@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"dogged/internal/config"
+	"dogged/internal/policy"
+	"dogged/internal/task"
+	"dogged/internal/workbench"
+)
+
+// settings says what the work may cost, and what guards it.
+func (a *app) settings(cfg *config.Config) [][]styled {
+	var rows [][]styled
+	for _, role := range policy.Executor.Options() {
+		agents := plain(strings.Join(cfg.Candidates(role, cfg.Defaults.Routing), ", then "))
+		if agents == "" {
+			agents = a.out.warn("no agent: see `dogged doctor`")
+		}
+		rows = append(rows, []styled{plain(strings.ToUpper(string(role[:1])) + string(role[1:])), agents})
+	}
+	caps := []string{fmt.Sprintf("%d runs at once", cfg.Concurrency), "no daily cost cap"}
+	if cfg.MaxCostUSDPerDay > 0 {
+		caps[1] = fmt.Sprintf("$%.2f a day", cfg.MaxCostUSDPerDay)
+	}
+	var unmeasured []string
+	for _, name := range slices.Sorted(maps.Keys(cfg.Agents)) {
+		agent := cfg.Agents[name]
+		if agent.MaxCostUSDPerDay > 0 {
+			caps = append(caps, fmt.Sprintf("%s $%.2f a day", name, agent.MaxCostUSDPerDay))
+		}
+		if agent.MaxConcurrency > 0 {
+			caps = append(caps, fmt.Sprintf("%s %d at once", name, agent.MaxConcurrency))
+		}
+		if !agent.MeasuresCost() {
+			unmeasured = append(unmeasured, name)
+		}
+	}
+	rows = append(rows, []styled{"Caps", plain(strings.Join(caps, "; "))})
+	if len(unmeasured) > 0 {
+		rows = append(rows, []styled{"", a.out.warn("cost cannot be measured, and so is not capped, for: " + strings.Join(unmeasured, ", "))})
+	}
+	sandbox := styled("on")
+	if status := workbench.Sandbox(cfg); !status.On {
+		sandbox = a.out.warn("off: " + task.FirstLine(status.Detail, 200))
+	}
+	return append(rows, []styled{"Sandbox", sandbox})
+}

@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"dogged/internal/export"
+	"dogged/internal/task"
+	"dogged/internal/workspace"
+	"dogged/starter"
+)
+
+func (a *app) showCommand() *cobra.Command {
+	return a.reads(&cobra.Command{
+		Use:     "show ID",
+		Short:   "Say why a task is in its state, and all that it has done",
+		Example: "  dogged show fix-dates\n  dogged show fix-dates --json | jq '.attempts'",
+		Args:    cobra.ExactArgs(1),
+	}, func(_ context.Context, project *starter.Project, args []string) error {
+		detail, err := project.Detail(args[0])
+		if err != nil {
+			return err
+		}
+		if a.json {
+			return printJSON(a.out, detail)
+		}
+		a.printVerdict(detail)
+		a.printNext(detail.Next)
+		a.printStory(detail)
+		return nil
+	})
+}
+
+// printVerdict is the head of `show`, and the end of `run`.
+func (a *app) printVerdict(d export.Detail) {
+	a.out.line("%s: %s", a.out.bold(d.ID), a.out.state(d.State))
+	a.out.block(d.Why)
+	if d.PendingApproval != nil {
+		printRequest(a.out, *d.PendingApproval)
+	}
+	if d.Summary != "" {
+		a.out.block(d.Summary)
+	}
+	facts := []string{fmt.Sprintf("%d of %d iterations (%s)", d.Iterations, d.Budget, d.Profile)}
+	if d.CostUSD > 0 {
+		facts = append(facts, cost(d.CostUSD))
+	}
+	if d.Commit != "" {
+		facts = append(facts, "branch "+d.Branch)
+	}
+	a.out.note("  " + strings.Join(facts, ", "))
+	if review := d.LastReview(); review != nil && len(review.Tests) > 0 {
+		a.out.line("  %s %s", a.out.warn("Tests changed or deleted:"), strings.Join(review.Tests, ", "))
+	}
+	if denied := d.Denied(); len(denied) > 0 {
+		a.out.line("  %s %s", a.out.warn("Denied commands (see --allow):"), strings.Join(denied, "; "))
+	}
+}
+
+func (a *app) printNext(commands []string) {
+	if len(commands) > 0 {
+		a.out.heading("Next")
+		a.out.block(strings.Join(commands, "\n"))
+	}
+}
+
+func (a *app) printStory(d export.Detail) {
+	a.out.heading("Goal")
+	a.out.block(task.Clip(d.Goal, 2_000))
+	if len(d.Spec.Checks) > 0 {
+		a.out.heading("Checks")
+		a.out.block(strings.Join(d.Spec.Checks, "\n"))
+	}
+	if review := d.LastReview(); review != nil && len(review.Findings) > 0 {
+		a.out.heading("Findings")
+		for _, finding := range review.Findings {
+			a.out.block(fmt.Sprintf("%s (%s): %s", finding.ID, finding.Severity, finding.Summary))
+		}
+	}
+	a.out.heading("History")
+	for _, event := range d.Events {
+		a.out.line("  %s %s", a.out.dim(event.TS.Local().Format(time.Stamp)), task.FirstLine(event.Message, 400))
+	}
+	a.out.note("\nPrompts and logs are in " + workspace.EvidenceRef(d.ID, ""))
+}

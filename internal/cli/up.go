@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"dogged/internal/login"
+	"dogged/starter"
+	"dogged/worker"
+)
+
+func (a *app) upCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "up",
+		Short: "Run the queue and the web pages until stopped",
+		Long: "Run the Temporal server, the workers and the web pages, and work through the queue.\n" +
+			"Ctrl-C stops the agents. The next start takes up every task where it was.",
+		Example: "  dogged up",
+		Args:    cobra.NoArgs,
+		RunE:    a.withProject(a.up),
+	}
+}
+
+func (a *app) up(ctx context.Context, project *starter.Project, _ []string) error {
+	host, err := worker.TakeOver(ctx, project, a.console())
+	if err != nil {
+		return err
+	}
+	defer host.Stop(worker.ErrShutdown)
+	cfg, secret := project.Config.Current(), project.Workspace.Secret
+
+	ui, err := host.TemporalUI()
+	if err != nil {
+		return err
+	}
+	uiServer, err := serve(cfg.Ports.TemporalUI, secret, ui)
+	if err != nil {
+		return err
+	}
+	defer uiServer.Close()
+	host.Info.TemporalUI = "http://" + uiServer.Addr
+
+	if err := host.Announce(); err != nil {
+		return err
+	}
+	a.out.line("%s %s", a.out.bold("Dogged is up in"), project.Workspace.Root)
+	a.out.table(append([][]styled{
+		{"Temporal UI", plain(login.Link(host.Info.TemporalUI, secret, "/"))},
+		{"Temporal", plain(host.Info.Address + `, after: eval "$(dogged env)"`)},
+	}, a.settings(cfg)...))
+	<-ctx.Done()
+	a.err.note("Stopping.")
+	return nil
+}
+
+// serve serves a handler on loopback, to those who have logged in.
+func serve(port int, secret string, handler http.Handler) (*http.Server, error) {
+	listener, err := login.Listen(port)
+	if err != nil {
+		return nil, err
+	}
+	web := &http.Server{Addr: listener.Addr().String(), Handler: login.Guard(secret, handler), ReadHeaderTimeout: 10 * time.Second}
+	go func() { _ = web.Serve(listener) }() // it returns when it is closed
+	return web, nil
+}

@@ -1,0 +1,83 @@
+package starter
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"dogged/internal/ledger"
+	"dogged/internal/policy"
+	"dogged/internal/task"
+	"dogged/internal/workspace"
+)
+
+// ErrNothingRunning says that a task cannot get further, because no process hosts the workspace.
+var ErrNothingRunning = errors.New("nothing is running: start `dogged up`")
+
+// hostGrace is how long there may be no host, as during a restart or a handover.
+const hostGrace = 3 * time.Second
+
+func hasEnded(t ledger.Task) bool { return t.Phase == policy.Ended && t.StaleFiles == 0 }
+
+// Rests reports whether a task has parked, or has ended and its files are written.
+func Rests(t ledger.Task) bool { return t.Phase == policy.Parked || hasEnded(t) }
+
+// Follow returns once a task has parked or ended. It passes each of its events, but for the first
+// skip, to tell, if that is not nil.
+func (p *Project) Follow(ctx context.Context, id string, skip int, tell func(task.Event)) (ledger.Task, error) {
+	var readErr error
+	t, err := p.until(ctx, id, func(t ledger.Task) bool {
+		if tell != nil {
+			var events []task.Event
+			events, readErr = p.Ledger.Events(t.ID, skip)
+			for _, event := range events {
+				tell(event)
+			}
+			skip += len(events)
+		}
+		return readErr != nil || Rests(t)
+	})
+	return t, errors.Join(err, readErr)
+}
+
+// until watches a task in the ledger, more slowly the longer that it stays as it is.
+func (p *Project) until(ctx context.Context, id string, done func(ledger.Task) bool) (ledger.Task, error) {
+	var last ledger.Task
+	changed, hosted := time.Now(), time.Now()
+	for {
+		t, err := p.Ledger.Task(id)
+		if err != nil || done(t) {
+			return t, err
+		}
+		if t != last {
+			last, changed = t, time.Now()
+		}
+		if p.Workspace.Hosted() {
+			hosted = time.Now()
+		} else if t.Phase == policy.Ended { // its files must wait for the next host
+			return t, nil
+		} else if time.Since(hosted) > hostGrace {
+			return t, ErrNothingRunning
+		}
+		select {
+		case <-ctx.Done():
+			return t, context.Cause(ctx)
+		case <-time.After(min(max(time.Since(changed)/4, 4*time.Millisecond), 200*time.Millisecond)):
+		}
+	}
+}
+
+// AwaitHost returns the host, giving one that has only just been started time to come up.
+func (p *Project) AwaitHost(ctx context.Context) (workspace.Host, error) {
+	for began := time.Now(); time.Since(began) < hostGrace || p.Workspace.Hosted(); {
+		if host := p.Workspace.Host(); host != nil {
+			return *host, nil
+		}
+		select {
+		case <-ctx.Done():
+			return workspace.Host{}, context.Cause(ctx)
+		case <-time.After(10 * time.Millisecond):
+		}
+	}
+	return workspace.Host{}, ErrNothingRunning
+}

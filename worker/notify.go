@@ -1,0 +1,5 @@
+package worker
+
+import "context"
+
+func (s *steward) notify(context.Context) error { return nil }

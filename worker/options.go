@@ -1,0 +1,47 @@
+package worker
+
+import (
+	"sync"
+	"time"
+
+	"go.temporal.io/sdk/worker"
+
+	"dogged/activities"
+)
+
+// bookkeepingSlots is how many workflow tasks, and local activities, run at once.
+const bookkeepingSlots = 32
+
+// stopTimeout gives stopped agents time to die, and their activities time to say so.
+const stopTimeout = 10 * time.Second
+
+// cachedWorkflows bounds the memory of thousands of parked tasks. One that is not cached is replayed.
+const cachedWorkflows = 500
+
+// The cache is the process's, and is sized before its first worker.
+var sizeCache = sync.OnceFunc(func() { worker.SetStickyWorkflowCacheSize(cachedWorkflows) })
+
+func workerOptions(concurrency int) (worker.Options, error) {
+	sizeCache()
+	var fixed [3]worker.SlotSupplier
+	for i := range fixed {
+		var err error
+		if fixed[i], err = worker.NewFixedSizeSlotSupplier(bookkeepingSlots); err != nil {
+			return worker.Options{}, err
+		}
+	}
+	tuner, err := worker.NewCompositeTuner(worker.CompositeTunerOptions{
+		WorkflowSlotSupplier: fixed[0], LocalActivitySlotSupplier: fixed[1], NexusSlotSupplier: fixed[2],
+		ActivitySlotSupplier: newSlots(concurrency),
+	})
+	return worker.Options{
+		Tuner: tuner,
+		// One poller takes tasks in the queue's order, and leaves the other free slots to eager starts.
+		MaxConcurrentActivityTaskPollers: 1,
+		MaxConcurrentWorkflowTaskPollers: 4,
+		MaxHeartbeatThrottleInterval:     activities.HeartbeatInterval / 2,
+		StickyScheduleToStartTimeout:     time.Second,
+		WorkerStopTimeout:                stopTimeout,
+		DeadlockDetectionTimeout:         5 * time.Second, // a busy laptop is not a deadlock
+	}, err
+}

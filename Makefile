@@ -41,3 +41,5 @@ $(TOOLS)/bin/workflowcheck:
 
 clean: ## Remove what was built
 	rm -rf bin dist
+
+-include .ci/make/*.mk

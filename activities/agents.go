@@ -55,6 +55,9 @@ type Call struct {
 	// Writers and Independent choose the critic, as in admission.Request.
 	Writers     []string `json:"writers,omitempty"`
 	Independent bool     `json:"independent,omitempty"`
+	// Lane is the lane that the task works for, or 0 for a user's task.
+	Lane      policy.Lane `json:"lane,omitempty"`
+	WebSearch bool        `json:"web_search,omitempty"`
 }
 
 // Result is what came of a Call. With a Refusal or a Halt, Value holds only what was done by then.

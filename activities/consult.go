@@ -28,7 +28,7 @@ func consult[T any, P reply.Reply[T]](ctx context.Context, s *session, step prom
 	}
 	for again := false; ; again = true {
 		result, err := s.ask(ctx, step, text, schema)
-		if err == nil && !s.bench.Sandboxed() {
+		if err == nil && s.bench != nil && !s.bench.Sandboxed() {
 			err = s.bench.Tidy(ctx) // nothing kept a `command` agent from writing
 		}
 		if err != nil {

@@ -27,8 +27,10 @@ type session struct {
 	Call
 	flight *flight
 
-	role  policy.Role
+	role policy.Role
+	// bench is nil if the task has no worktree, and its agents run in dir.
 	bench *workbench.Bench
+	dir   string
 	grant admission.Grant
 	// number counts the runs, and failed lists those that found their agent unavailable.
 	number int
@@ -50,6 +52,15 @@ func (s *session) enter(ctx context.Context, role policy.Role) error {
 		return err
 	}
 	return s.openBench(ctx)
+}
+
+// enterAt is enter for a read-only role of a task that has no worktree: its agent runs in dir.
+func (s *session) enterAt(ctx context.Context, role policy.Role, dir string) error {
+	s.role, s.dir = role, dir
+	if err := s.admit(ctx, ""); err != nil {
+		return err
+	}
+	return os.MkdirAll(dir, 0o700)
 }
 
 func (s *session) openBench(ctx context.Context) error {
@@ -81,7 +92,7 @@ func (s *session) admit(ctx context.Context, sameAgent string) (err error) {
 	request := admission.Request{
 		TaskID: s.taskID(), Key: s.runKey(), Host: s.Host, Slots: s.Slots,
 		Role: s.role, Routing: s.Brief.Spec.Routing, Lock: s.Brief.Spec.Lock, Rank: s.Rank, Started: s.Started || s.number > 1,
-		Writers: s.Writers, Independent: s.Independent, Failed: s.failed, Resume: sameAgent,
+		Writers: s.Writers, Independent: s.Independent, Failed: s.failed, Resume: sameAgent, Lane: s.Lane,
 	}
 	entries, _ := os.ReadDir(s.path("")) // there are none on the first try
 	for _, entry := range entries {
@@ -99,6 +110,7 @@ func (s *session) admit(ctx context.Context, sameAgent string) (err error) {
 	case s.grant.Agent == "":
 		return s.unavailable()
 	}
+	s.Brief.Guidance = s.grant.Guidance
 	if s.grant.WasWaiting {
 		s.flight.announce(s.Key)
 	}
@@ -143,12 +155,15 @@ func (s *session) request(step prompt.Step, text string, schema json.RawMessage)
 	request := agent.Request{
 		Config: settings, Role: string(s.role), Step: string(step), TaskID: s.taskID(),
 		Approach: s.Brief.ApproachID, Iteration: s.Brief.Iteration, Prompt: text, Schema: schema,
-		WorkDir: s.bench.Dir, RunDir: s.path(filepath.Base(admission.RunKey(s.runKey(), s.grant.Agent))), Env: s.bench.Env,
+		WorkDir: s.dir, WebSearch: s.WebSearch, RunDir: s.path(filepath.Base(admission.RunKey(s.runKey(), s.grant.Agent))),
 		Timeout: time.Duration(s.Brief.Spec.Timeout), SilenceLimit: time.Duration(cfg.SilenceTimeout),
 		FallbackReady: map[agent.Trigger]bool{},
 	}
 	for _, trigger := range s.grant.FallbackReady {
 		request.FallbackReady[agent.Trigger(trigger)] = true
+	}
+	if s.bench != nil {
+		request.WorkDir, request.Env = s.bench.Dir, s.bench.Env
 	}
 	if s.role == policy.Executor {
 		request.Allow, request.Jail = s.Brief.Allowed(), s.bench.Jail()

@@ -12,6 +12,7 @@ import (
 	"dogged/internal/config"
 	"dogged/internal/ledger"
 	"dogged/internal/policy"
+	"dogged/internal/prompt"
 	"dogged/internal/task"
 )
 
@@ -29,6 +30,8 @@ type Request struct {
 	Lock    string       `json:"lock,omitempty"`
 	Rank    int          `json:"rank"`
 	Started bool         `json:"started,omitempty"`
+	// Lane is the lane that the task works for, or 0 for a user's task.
+	Lane policy.Lane `json:"lane,omitempty"`
 
 	// Writers are the model families that a critic should, or with Independent must, differ from.
 	Writers     []string `json:"writers,omitempty"`
@@ -49,6 +52,8 @@ type Grant struct {
 	// FallbackReady lists the triggers on which another agent could take over at once.
 	FallbackReady []policy.Trigger `json:"fallback_ready,omitempty"`
 	Switch        *task.Event      `json:"switch,omitempty"`
+	// Guidance is for the run's prompt. It comes this way because only the home has it.
+	Guidance prompt.Guidance `json:"guidance,omitzero"`
 	// WasWaiting says that the task's workflow does not yet know that it runs.
 	WasWaiting bool            `json:"was_waiting,omitempty"`
 	Refusal    *policy.Refusal `json:"refusal,omitempty"`

@@ -41,6 +41,7 @@ type Config struct {
 	Factory  *Factory `json:"factory"`
 	Ports    Ports    `json:"ports"`
 	Temporal Temporal `json:"temporal"`
+	Remote   string   `json:"remote"`
 }
 
 // Roles says which agents fill each role. One left out uses the executor's.

@@ -34,6 +34,7 @@ var descriptions = map[reflect.Type]map[string]string{
 		"factory":              "Lets the lanes call agents, even if it is empty.",
 		"ports":                "The preferred ports. One that is taken is replaced by a free one.",
 		"temporal":             "An outside Temporal service, in place of the embedded one.",
+		"remote":               "The git remote, by name or URL, through which work travels to and from other machines.",
 	},
 	reflect.TypeFor[agent.Config](): {
 		"kind":                       "How the agent is run.",

@@ -94,6 +94,11 @@ func (c *Config) Resolve(spec task.Spec) (task.Spec, error) {
 	if err := cmp.Or(spec.Validate(), c.CheckRouting(spec.Routing)); err != nil {
 		return task.Spec{}, err
 	}
+	for _, prefix := range spec.Allow {
+		if err := agent.ValidatePrefix(prefix); err != nil {
+			return task.Spec{}, &task.FieldError{Field: "allow", Err: err}
+		}
+	}
 	if len(c.Candidates(policy.Executor, spec.Routing)) == 0 {
 		return task.Spec{}, ErrNoExecutor
 	}

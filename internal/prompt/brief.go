@@ -40,6 +40,14 @@ type Brief struct {
 	Outcome task.Outcome `json:"outcome,omitzero"`
 	// Work is read from git where the agent runs, so it is in no history.
 	Work Work `json:"-"`
+	// Guidance comes with the run's admission.
+	Guidance Guidance `json:"-"`
+}
+
+// Guidance is what the workspace has learned, for one role's prompts.
+type Guidance struct {
+	Text      string   `json:"text,omitempty"`
+	Learnings []string `json:"learnings,omitempty"`
 }
 
 // Work is what a task has changed.

@@ -38,4 +38,4 @@
 # temporal:                  # an outside Temporal service, in place of the embedded one
 #   address: ""
 #   namespace: default
-# remote: origin            # the git remote that `dogged worker` on other machines shares
+# remote: ""                 # the git remote that `dogged worker` on other machines shares

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"syscall"
 
@@ -36,6 +37,9 @@ type Agents struct {
 	// Host names this machine, and Slots is how many of these activities it runs at once.
 	Host  string
 	Slots int
+	// Home is nil on the home itself.
+	Home Sharer
+	Log  *slog.Logger
 }
 
 // Call is the input that all of Agents' activities share.
@@ -47,6 +51,8 @@ type Call struct {
 	// Base and After are the commits from which the worktree is made.
 	Base  string   `json:"base"`
 	After []string `json:"after,omitempty"`
+	// Position is where the last call left the branch, on whichever machine.
+	Position worktree.Position `json:"position,omitzero"`
 
 	Rank int `json:"rank"`
 	// Eager lets the activity skip the queue, if the worker that runs the workflow has a slot.
@@ -79,6 +85,11 @@ type Called struct {
 	// Families are those of every agent that got to do anything.
 	Families []string `json:"families,omitempty"`
 	CostUSD  float64  `json:"cost_usd,omitempty"`
+
+	// Position is where the call left the branch, if it opened the worktree.
+	Position worktree.Position `json:"position,omitzero"`
+	// Parcel is the commit that carries the evidence of a call on another machine.
+	Parcel string `json:"parcel,omitempty"`
 }
 
 // Halt ends a task where it stands. A retry takes the same step again.
@@ -110,13 +121,29 @@ func serve[T any](ctx context.Context, a *Agents, call Call, work func(context.C
 	defer s.close(ctx)
 
 	var value T
-	err := work(ctx, s, &value)
+	err := s.sort(work(ctx, s, &value))
+	if err == nil {
+		err = s.depart(ctx)
+	}
+	switch {
+	case ctx.Err() != nil:
+		return Result[T]{}, fmt.Errorf("stopped: %s", context.Cause(ctx).Error()) // not a cancellation, which Temporal would not retry
+	case err == nil:
+	case passing(err) || activity.GetInfo(ctx).Attempt < ownTries:
+		a.Flights.complain(a.Log, s.taskID(), err)
+		return Result[T]{}, err
+	default:
+		s.called.Refusal, s.called.Halt, s.called.Parcel = nil, fail("%v", err), ""
+		s.called.Position = worktree.Position{} // the home may not have it
+	}
+	return Result[T]{Called: s.called, Value: value}, nil
+}
+
+// sort takes in an error that is the workflow's to act on, and returns any other.
+func (s *session) sort(err error) error {
 	var refusal refused
 	var setup *workbench.SetupError
 	switch {
-	case err == nil:
-	case ctx.Err() != nil:
-		return Result[T]{}, fmt.Errorf("stopped: %s", context.Cause(ctx).Error()) // not a cancellation, which Temporal would not retry
 	case errors.As(err, &refusal):
 		s.called.Refusal = refusal.Refusal
 	case errors.As(err, &s.called.Halt):
@@ -124,17 +151,16 @@ func serve[T any](ctx context.Context, a *Agents, call Call, work func(context.C
 		s.called.Halt = &Halt{State: policy.Deferred, Reason: "the tasks that it comes after do not merge: " + err.Error()}
 	case errors.As(err, &setup):
 		s.called.Halt = fail("%v", setup)
-	case passing(err) || activity.GetInfo(ctx).Attempt < ownTries:
-		return Result[T]{}, err
 	default:
-		s.called.Halt = fail("%v", err)
+		return err
 	}
-	return Result[T]{Called: s.called, Value: value}, nil
+	return nil
 }
 
 // passing reports whether trouble is of a kind that goes away, and must not fail a task.
 func passing(err error) bool {
 	// git and SQLite report a full disk only in words.
 	text := strings.ToLower(err.Error())
-	return errors.Is(err, proc.ErrNoResult) || strings.Contains(text, syscall.ENOSPC.Error()) || strings.Contains(text, "disk is full")
+	return errors.Is(err, proc.ErrNoResult) || errors.Is(err, ErrHome) || errors.Is(err, worktree.ErrRemote) ||
+		strings.Contains(text, syscall.ENOSPC.Error()) || strings.Contains(text, "disk is full")
 }

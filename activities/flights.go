@@ -3,11 +3,15 @@ package activities
 import (
 	"context"
 	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
+	workflowpb "go.temporal.io/api/workflow/v1"
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
@@ -24,7 +28,10 @@ const SignalAdmitted = "admitted"
 // announceAfter spares a short call the signal: its result will say as much.
 const announceAfter = 250 * time.Millisecond
 
-var errTaskEnded = errors.New("the task has ended")
+var (
+	errTaskEnded = errors.New("the task has ended")
+	errReplaced  = errors.New("another machine has taken the call over")
+)
 
 // Flights are the Agents activities under way in this process, at most one for each task. They
 // decide what becomes of a running agent when its activity is cut off: it is ended if the task or
@@ -33,19 +40,24 @@ type Flights struct {
 	// life ends when the host stops. Its cause is proc.ErrDetach if another host takes over.
 	life   context.Context
 	client client.Client
+	// identity is this process's to Temporal.
+	identity string
 
 	mu     sync.Mutex
 	byTask map[string]*flight
+	// complained is when trouble was last logged.
+	complained time.Time
 }
 
 // NewFlights returns the Flights of a host that runs until life ends.
-func NewFlights(life context.Context, c client.Client) *Flights {
-	return &Flights{life: life, client: c, byTask: map[string]*flight{}}
+func NewFlights(life context.Context, c client.Client, identity string) *Flights {
+	return &Flights{life: life, client: c, identity: identity, byTask: map[string]*flight{}}
 }
 
 type flight struct {
 	*Flights
 	taskID string
+	info   activity.Info
 	ctx    context.Context
 	cut    context.CancelCauseFunc
 	landed chan struct{}
@@ -54,7 +66,7 @@ type flight struct {
 // takeOff returns the context for an activity's work, once any earlier try has let go of the task.
 func (f *Flights) takeOff(activityCtx context.Context, taskID string) (context.Context, *flight) {
 	ctx, cut := context.WithCancelCause(context.WithoutCancel(activityCtx))
-	this := &flight{Flights: f, taskID: taskID, ctx: ctx, cut: cut, landed: make(chan struct{})}
+	this := &flight{Flights: f, taskID: taskID, info: activity.GetInfo(activityCtx), ctx: ctx, cut: cut, landed: make(chan struct{})}
 	if f.life.Err() != nil {
 		cut(context.Cause(f.life))
 	}
@@ -96,34 +108,62 @@ func (f *flight) land() {
 func (f *flight) watch(activityCtx context.Context) {
 	ticker := time.NewTicker(HeartbeatInterval)
 	defer ticker.Stop()
+	cutOff := activityCtx.Done()
 	for {
 		select {
-		case <-ticker.C:
-			activity.RecordHeartbeat(activityCtx)
 		case <-f.ctx.Done():
 			return
 		case <-f.life.Done():
 			f.cut(context.Cause(f.life))
-		case <-activityCtx.Done():
-			f.cut(f.judge(activityCtx))
+			return
+		case <-cutOff:
+			cutOff = nil
+		case <-ticker.C:
+			activity.RecordHeartbeat(activityCtx)
+		}
+		if temporal.IsCanceledError(context.Cause(activityCtx)) {
+			f.cut(errTaskEnded)
+		} else if activityCtx.Err() != nil {
+			f.judge()
 		}
 	}
 }
 
-// judge tells a task that was stopped from a heartbeat that merely came late or not at all.
-func (f *flight) judge(activityCtx context.Context) error {
-	if temporal.IsCanceledError(context.Cause(activityCtx)) {
-		return errTaskEnded
-	}
+// judge ends the work if its task has ended or gone to another machine. A heartbeat that merely
+// came late, or a Temporal that is away, is no reason to: the next try here finds the work done.
+func (f *flight) judge() {
 	ctx, cancel := context.WithTimeout(f.ctx, 2*time.Second)
 	defer cancel()
-	execution := activity.GetInfo(activityCtx).WorkflowExecution
-	described, err := f.client.DescribeWorkflowExecution(ctx, execution.ID, execution.RunID)
-	var notFound *serviceerror.NotFound
-	if errors.As(err, &notFound) || (err == nil && described.GetWorkflowExecutionInfo().GetStatus() != enums.WORKFLOW_EXECUTION_STATUS_RUNNING) {
-		return errTaskEnded
+	described, err := f.client.DescribeWorkflowExecution(ctx, f.info.WorkflowExecution.ID, f.info.WorkflowExecution.RunID)
+	if _, gone := errors.AsType[*serviceerror.NotFound](err); err != nil && !gone {
+		return
 	}
-	return proc.ErrDetach
+	pending := described.GetPendingActivities()
+	i := slices.IndexFunc(pending, func(p *workflowpb.PendingActivityInfo) bool { return p.GetActivityId() == f.info.ActivityID })
+	switch {
+	case i < 0 || described.GetWorkflowExecutionInfo().GetStatus() != enums.WORKFLOW_EXECUTION_STATUS_RUNNING:
+		f.cut(errTaskEnded)
+	case pending[i].GetState() == enums.PENDING_ACTIVITY_STATE_STARTED && pending[i].GetLastWorkerIdentity() != f.identity:
+		f.cut(errReplaced)
+	}
+}
+
+// stillOurs returns an error unless Temporal says, just now, that this try is the current one.
+func (f *flight) stillOurs(ctx context.Context) error {
+	if err := f.client.RecordActivityHeartbeat(ctx, f.info.TaskToken); err != nil {
+		return fmt.Errorf("%w: %s", proc.ErrNoResult, err.Error())
+	}
+	return nil
+}
+
+// complain logs trouble that a task will try again after, now and then: it may last for hours.
+func (f *Flights) complain(log *slog.Logger, taskID string, err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if time.Since(f.complained) > time.Minute {
+		f.complained = time.Now()
+		log.Warn("task "+taskID+" will try again", "error", err)
+	}
 }
 
 // announce lets the workflow show that the task runs, which Temporal does not tell it.

@@ -79,6 +79,7 @@ func (a *Agents) Iterate(ctx context.Context, in Iteration) (Result[Iterated], e
 		}
 		result, err := s.ask(ctx, in.Step, text, nil)
 		if err != nil {
+			s.uncommitted = true
 			return err
 		}
 		out.read(result, in.MayAskLeave)

@@ -8,6 +8,8 @@ import (
 	"os"
 	"time"
 
+	"go.temporal.io/sdk/activity"
+
 	"dogged/internal/browser"
 	"dogged/internal/fetch"
 	"dogged/internal/proc"
@@ -43,6 +45,11 @@ func (s *session) perform(ctx context.Context, request task.Request, out *Perfor
 	if err := s.openBench(ctx); err != nil {
 		return err
 	}
+	// With other machines, an earlier try that left no trace here may have run on one of them.
+	if _, err := os.Stat(s.path("")); err != nil && activity.GetInfo(ctx).Attempt > 1 && s.Shop.Config.Current().Remote != "" {
+		return proc.ErrNoResult
+	}
+	s.uncommitted = true
 	s.flight.announce(s.Key)
 	if request.Command != "" {
 		result, err := s.bench.Perform(ctx, s.path("command"), request.Command)

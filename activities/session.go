@@ -36,6 +36,8 @@ type session struct {
 	number int
 	failed []task.Run
 	called Called
+	// uncommitted says that the worktree may hold work that no checkpoint does.
+	uncommitted bool
 }
 
 func (s *session) taskID() string { return s.Brief.Spec.ID }
@@ -64,6 +66,9 @@ func (s *session) enterAt(ctx context.Context, role policy.Role, dir string) err
 }
 
 func (s *session) openBench(ctx context.Context) error {
+	if err := s.arrive(ctx); err != nil {
+		return err
+	}
 	spec := s.Brief.Spec
 	tree, err := s.Shop.Repo.Prepare(ctx, worktree.Plan{
 		TaskID: spec.ID, Dir: s.Shop.Workspace.Worktree(spec.ID), Base: s.Base, After: s.After, Copy: spec.Copy,
@@ -81,7 +86,13 @@ func (s *session) close(ctx context.Context) {
 	}
 }
 
-func (s *session) runKey() string { return fmt.Sprintf("%s/agent-%d", s.Key, s.number) }
+func (s *session) runKey() string {
+	key := fmt.Sprintf("%s/agent-%d", s.Key, s.number)
+	if s.Home != nil { // a call that moves to another machine runs again there, and both runs count
+		key += "@" + s.Host
+	}
+	return key
+}
 
 // admit asks the gate for the next run's agent: the one that an earlier try started, if any.
 func (s *session) admit(ctx context.Context, sameAgent string) (err error) {

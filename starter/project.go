@@ -4,11 +4,8 @@ package starter
 
 import (
 	"context"
-	"fmt"
-	"log/slog"
 
 	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/log"
 
 	"dogged/internal/config"
 	"dogged/internal/export"
@@ -85,28 +82,4 @@ func (e InputError) Unwrap() error { return e.Err }
 type Starter struct {
 	*Project
 	Client client.Client
-}
-
-// Authorization returns the header that the workspace's ports ask for.
-func (p *Project) Authorization() string { return "Bearer " + p.Workspace.Secret }
-
-// Dial connects to the Temporal service that a host uses. The caller closes the Client.
-func (p *Project) Dial(ctx context.Context, host workspace.Host, logger *slog.Logger) (*Starter, error) {
-	c, err := client.DialContext(ctx, client.Options{
-		HostPort:          host.Address,
-		Namespace:         p.Config.Current().Temporal.Namespace,
-		HeadersProvider:   authorization(p.Authorization()),
-		ConnectionOptions: client.ConnectionOptions{GrpcCompression: &client.GrpcCompressionNone{}}, // it is on loopback
-		Logger:            log.NewStructuredLogger(logger),
-	})
-	if err != nil {
-		return nil, fmt.Errorf("connect to Temporal at %s: %w", host.Address, err)
-	}
-	return &Starter{Project: p, Client: c}, nil
-}
-
-type authorization string
-
-func (a authorization) GetHeaders(context.Context) (map[string]string, error) {
-	return map[string]string{"authorization": string(a)}, nil
 }

@@ -36,8 +36,13 @@ var (
 // Host is the one process that runs a workspace's workflows.
 type Host struct {
 	*starter.Starter
-	Info workspace.Host
-	Log  *slog.Logger
+	Info    workspace.Host
+	Log     *slog.Logger
+	Service starter.Service
+
+	// searchable says that the namespace has Dogged's search attributes.
+	searchable bool
+	noAgents   bool
 
 	life    context.Context
 	endLife context.CancelCauseFunc
@@ -50,6 +55,8 @@ type Options struct {
 	Mode workspace.Mode
 	// Console, if not nil, also gets the trouble that Dogged itself meets.
 	Console slog.Handler
+	// NoAgents leaves the tasks' agent runs to workers on other machines.
+	NoAgents bool
 }
 
 // Start makes this process the host, or returns ErrHosted. Other processes see it after Announce.
@@ -64,7 +71,7 @@ func Start(ctx context.Context, project *starter.Project, o Options) (*Host, err
 	if lock == nil {
 		return nil, ErrHosted
 	}
-	h := &Host{Info: workspace.Host{Mode: o.Mode, PID: os.Getpid()}}
+	h := &Host{Info: workspace.Host{Mode: o.Mode, PID: os.Getpid()}, noAgents: o.NoAgents || o.Mode == workspace.ModeMoment}
 	h.life, h.endLife = context.WithCancelCause(context.Background())
 	h.onStop(func() { _ = lock.Close() })
 	if o.Mode != workspace.ModeMoment {

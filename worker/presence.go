@@ -116,7 +116,7 @@ func (p *Presence) Leave(cause error) {
 }
 
 // TakeOver makes this process the workspace's `dogged up`, once any lesser host has given way.
-func TakeOver(ctx context.Context, project *starter.Project, console slog.Handler) (*Host, error) {
+func TakeOver(ctx context.Context, project *starter.Project, o Options) (*Host, error) {
 	if err := project.Init(); err != nil {
 		return nil, err
 	}
@@ -127,8 +127,9 @@ func TakeOver(ctx context.Context, project *starter.Project, console slog.Handle
 	if claim == nil {
 		return nil, errors.New("`dogged up` is already running in this workspace")
 	}
+	o.Mode = workspace.ModeUp
 	for {
-		host, err := Start(ctx, project, Options{Mode: workspace.ModeUp, Console: console})
+		host, err := Start(ctx, project, o)
 		if err == nil {
 			host.undo = append([]func(){func() { _ = claim.Close() }}, host.undo...)
 			return host, nil

@@ -24,9 +24,9 @@ func (h *Host) work() error {
 	if err != nil {
 		return err
 	}
-	flights := activities.NewFlights(h.life, h.Client)
+	flights := activities.NewFlights(h.life, h.Client, homeHost)
 	steward.Records = &activities.Records{
-		Shop: shop, Ledger: h.Ledger, Gate: gate, Flights: flights, Log: h.Log, Searchable: true,
+		Shop: shop, Ledger: h.Ledger, Gate: gate, Flights: flights, Log: h.Log, Searchable: h.searchable,
 		Exporter: &export.Exporter{Workspace: h.Workspace, Ledger: h.Ledger, Config: h.Config},
 	}
 	h.onStop(steward.export)
@@ -36,12 +36,13 @@ func (h *Host) work() error {
 	if err != nil {
 		return err
 	}
-	options.LocalActivityWorkerOnly = h.Info.Mode == workspace.ModeMoment
+	options.LocalActivityWorkerOnly = h.noAgents
 	w := worker.New(h.Client, workflows.TaskQueue, options)
 	w.RegisterWorkflow(workflows.Task)
 	w.RegisterWorkflow(workflows.Repair)
+	w.RegisterWorkflow(workflows.Errand)
 	w.RegisterActivity(steward.Records)
-	w.RegisterActivity(&activities.Agents{Shop: shop, Gate: gate, Flights: flights, Host: homeHost, Slots: concurrency})
+	w.RegisterActivity(&activities.Agents{Shop: shop, Gate: gate, Flights: flights, Host: homeHost, Slots: concurrency, Log: h.Log})
 	if err := w.Start(); err != nil {
 		return fmt.Errorf("start the worker: %w", err)
 	}

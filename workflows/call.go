@@ -55,7 +55,7 @@ func withAgentOptions(ctx workflow.Context, call activities.Call, summary string
 func (t *taskRun) newCall(step prompt.Step) activities.Call {
 	course := &t.Course
 	call := activities.Call{
-		Key: fmt.Sprintf("%03d-%s", t.Calls+1, step), Base: t.Base, After: t.After,
+		Key: fmt.Sprintf("%03d-%s", t.Calls+1, step), Base: t.Base, After: t.After, Position: t.Position,
 		Rank: t.spec.Priority.Rank(), Started: t.Started,
 		Brief: prompt.Brief{
 			Spec: t.spec, Memory: t.Memory,
@@ -82,6 +82,9 @@ func send[T any](ctx workflow.Context, t *taskRun, call activities.Call, start f
 	err := start().Get(ctx, &result)
 	t.tookLong = t.now().Sub(sent) > longCall
 	if t.inFlight = ""; err != nil {
+		return result, err
+	}
+	if err := t.collect(result.Called); err != nil {
 		return result, err
 	}
 	if result.Agent != "" || result.Refusal == nil {

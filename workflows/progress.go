@@ -59,6 +59,7 @@ type Progress struct {
 	After     []string          `json:"after,omitempty"`
 	HeldStamp *int64            `json:"held_stamp,omitempty"`
 	Head      worktree.Snapshot `json:"head,omitzero"`
+	Position  worktree.Position `json:"position,omitzero"`
 	Reopened  int               `json:"reopened,omitempty"`
 
 	Routing task.Routing `json:"routing,omitzero"`

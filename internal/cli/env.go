@@ -19,22 +19,28 @@ func (a *app) envCommand() *cobra.Command {
 		Example: "  eval \"$(dogged env)\"\n  temporal workflow list",
 		Args:    cobra.NoArgs,
 		RunE: a.withProject(func(ctx context.Context, project *starter.Project, _ []string) error {
-			if err := project.Init(); err != nil {
-				return err
-			}
-			// The port is known only once the server has one: another workspace may have the usual one.
-			host, err := project.AwaitHost(ctx)
-			if err != nil {
-				return err
-			}
-			for _, variable := range [][2]string{
-				{"TEMPORAL_ADDRESS", host.Address},
-				{"TEMPORAL_NAMESPACE", project.Config.Current().Temporal.Namespace},
-				{"TEMPORAL_GRPC_META_AUTHORIZATION", project.Authorization()},
-			} {
+			variables, err := temporalVariables(ctx, project)
+			for _, variable := range variables {
 				fmt.Fprintf(a.out, "export %s='%s'\n", variable[0], strings.ReplaceAll(variable[1], "'", `'\''`))
 			}
-			return nil
+			return err
 		}),
 	}
+}
+
+func temporalVariables(ctx context.Context, project *starter.Project) ([][2]string, error) {
+	settings := project.Config.Current().Temporal
+	namespace := [2]string{"TEMPORAL_NAMESPACE", settings.Namespace}
+	if settings.Address != "" { // its keys are in the TEMPORAL_* settings already
+		return [][2]string{{"TEMPORAL_ADDRESS", settings.Address}, namespace}, nil
+	}
+	if err := project.Init(); err != nil {
+		return nil, err
+	}
+	// The port is known only once the server has one: another workspace may have the usual one.
+	host, err := project.AwaitHost(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return [][2]string{{"TEMPORAL_ADDRESS", host.Address}, namespace, {"TEMPORAL_GRPC_META_AUTHORIZATION", project.Authorization()}}, nil
 }

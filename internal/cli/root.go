@@ -23,6 +23,8 @@ type app struct {
 	out, err *printer
 	// json is the --json flag of whichever command runs.
 	json bool
+	// noAgents is the flag of `up`.
+	noAgents bool
 	// scripted says that the demo gives the commands, so that nobody is to be asked or advised.
 	scripted bool
 }
@@ -84,7 +86,7 @@ func (a *app) root() *cobra.Command {
 	group("Answer and steer", a.approveCommand(), a.rejectCommand(), a.modifyCommand(), a.mergeCommand(),
 		a.retryCommand(), a.cancelCommand(), a.persistenceCommand(), a.pauseCommand(), a.resumeCommand())
 	group("The factory", a.factoryCommands()...)
-	group("Set up", a.initCommand(), a.doctorCommand(), a.envCommand(), a.mcpCommand())
+	group("Set up", a.initCommand(), a.doctorCommand(), a.envCommand(), a.mcpCommand(), a.workerCommand())
 	a.complete(root)
 	return root
 }

@@ -43,9 +43,12 @@ func (a *app) settings(cfg *config.Config) [][]styled {
 	if len(unmeasured) > 0 {
 		rows = append(rows, []styled{"", a.out.warn("cost cannot be measured, and so is not capped, for: " + strings.Join(unmeasured, ", "))})
 	}
-	sandbox := styled("on")
+	return append(rows, a.sandboxRow(cfg))
+}
+
+func (a *app) sandboxRow(cfg *config.Config) []styled {
 	if status := workbench.Sandbox(cfg); !status.On {
-		sandbox = a.out.warn("off: " + task.FirstLine(status.Detail, 200))
+		return []styled{"Sandbox", a.out.warn("off: " + task.FirstLine(status.Detail, 200))}
 	}
-	return append(rows, []styled{"Sandbox", sandbox})
+	return []styled{"Sandbox", "on"}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func (a *app) upCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "up",
 		Short: "Run the queue and the web pages until stopped",
 		Long: "Run the Temporal server, the workers and the web pages, and work through the queue.\n" +
@@ -22,10 +22,12 @@ func (a *app) upCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    a.withProject(a.up),
 	}
+	cmd.Flags().BoolVar(&a.noAgents, "no-agents", false, "leave the tasks' agent runs to workers on other machines")
+	return cmd
 }
 
 func (a *app) up(ctx context.Context, project *starter.Project, _ []string) error {
-	host, err := worker.TakeOver(ctx, project, a.console())
+	host, err := worker.TakeOver(ctx, project, worker.Options{Console: a.console(), NoAgents: a.noAgents})
 	if err != nil {
 		return err
 	}
@@ -49,7 +51,7 @@ func (a *app) up(ctx context.Context, project *starter.Project, _ []string) erro
 	a.out.line("%s %s", a.out.bold("Dogged is up in"), project.Workspace.Root)
 	a.out.table(append([][]styled{
 		{"Temporal UI", plain(login.Link(host.Info.TemporalUI, secret, "/"))},
-		{"Temporal", plain(host.Info.Address + `, after: eval "$(dogged env)"`)},
+		{"Temporal", plain(host.Service.Address + `, after: eval "$(dogged env)"`)},
 	}, a.settings(cfg)...))
 	<-ctx.Done()
 	a.err.note("Stopping.")

@@ -22,7 +22,8 @@ func Credentials(home string) []string {
 		under(runtimeDir, "bus", "systemd", "gnupg", "keyring", "gcr", "openssh_agent", "docker.sock", "podman"),
 		under("/run", "docker.sock", "podman", "containerd"),
 		under(cmp.Or(os.Getenv("TMUX_TMPDIR"), "/tmp"), fmt.Sprintf("tmux-%d", os.Getuid())),
-		namedBy("SSH_AUTH_SOCK", "GNUPGHOME", "GH_CONFIG_DIR", "AWS_SHARED_CREDENTIALS_FILE", "TEMPORAL_CONFIG_FILE"),
+		namedBy("SSH_AUTH_SOCK", "GNUPGHOME", "GH_CONFIG_DIR", "AWS_SHARED_CREDENTIALS_FILE", "TEMPORAL_CONFIG_FILE",
+			"TEMPORAL_TLS_CLIENT_KEY_PATH", "TEMPORAL_TLS_CLIENT_CERT_PATH"),
 	)
 }
 

@@ -112,6 +112,9 @@ func (w *Workspace) Host() *Host {
 // The lock is nil if there is one already.
 func (w *Workspace) ClaimUp() (*flock.Flock, error) { return w.claim("up") }
 
+// ClaimWorker marks this process as the folder's `dogged worker`. The lock is nil if there is one.
+func (w *Workspace) ClaimWorker() (*flock.Flock, error) { return w.claim("worker") }
+
 // UpClaimed reports whether a `dogged up` is running or waits to.
 func (w *Workspace) UpClaimed() bool { return w.held("up") }
 

@@ -37,6 +37,7 @@ func (c *Course) Tested(q Questions, hasPlan bool) Move {
 
 // Unblocked takes in a person's leave to go on after a blocker, with one more profile's budget.
 func (c *Course) Unblocked() Move {
+	c.Uncounted += max(0, c.Iterations-c.Budget()) // what a since lowered profile would overdraw
 	c.Extensions++
 	c.Ended = 0
 	// What failed before may well work now that a person has cleared the way.

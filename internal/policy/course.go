@@ -166,7 +166,7 @@ func (c *Course) Reopen(stopped Move, byPerson bool) Move {
 	switch {
 	case c.Approach.Failure != "":
 		return Move{Step: StepReplan}
-	case len(c.Repairs.Findings) > 0:
+	case c.repairing() && c.RoundsAvailable() > 0:
 		return Move{Step: StepRepair}
 	default:
 		c.Approach.Stalls, c.Approach.Fruitless, c.Approach.Motion = 0, 0, 0

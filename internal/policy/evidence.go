@@ -93,12 +93,20 @@ var volatile = regexp.MustCompile(strings.Join([]string{
 	`(?i:duration|elapsed|time)(?:_ms)?[:= ]+\d+(?:\.\d+)?\w*`,
 	`(?:/private)?(?:/tmp|/var/tmp|/var/folders|/dev/shm)/[^\s:'")]*`,
 	`\b0x[0-9a-fA-F]{5,}\b|\+0x[0-9a-f]+\b|@[0-9a-f]{6,}\b|\bgoroutine \d+`,
+	`\(cached\)|' \(\d+\) panicked`, // go test's stand-in for a time; Rust's thread ids
 	`(?:localhost|\b\d{1,3}(?:\.\d{1,3}){3}|\[[0-9a-f:]+\]):\d+`,
 }, "|"))
 
+// filler matches, once times are masked, what test runners print or not by how long a run took.
+var filler = regexp.MustCompile(`(?: \(_\)|, estimated _| _\b)+|={3,}`)
+
+// escape matches a terminal's control sequences, whose parameters look like numbers.
+var escape = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
+
 // OutputDigest identifies a check's output, ignoring times, temporary paths and addresses.
 func OutputDigest(output string) string {
-	return digest(volatile.ReplaceAllString(output, "_"))[:16]
+	masked := volatile.ReplaceAllString(escape.ReplaceAllString(output, ""), "_")
+	return digest(filler.ReplaceAllString(masked, ""))[:16]
 }
 
 func digest(text string) string {
@@ -106,15 +114,14 @@ func digest(text string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-var (
-	colour = regexp.MustCompile(`\x1b\[[0-9;]*m`)
-	// A hyphen that follows a letter or digit, as in "run-3", is not a minus sign.
-	number = regexp.MustCompile(`(?:\B-)?(?:\d{1,3}(?:,\d{3})+\b(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?`)
-)
+// number takes a hyphen or a dot that follows a letter or digit, as in "run-3", for punctuation.
+var number = regexp.MustCompile(`(?:\B-)?(?:\d{1,3}(?:,\d{3})+\b(?:\.\d+)?|\d+(?:\.\d+)?|\B\.\d+)(?:[eE][-+]?\d+)?`)
+
+var ellipsis = regexp.MustCompile(`\.{2,}`)
 
 // LastNumber returns the last number that a metric command printed, or nil.
 func LastNumber(output string) *float64 {
-	numbers := number.FindAllString(colour.ReplaceAllString(output, ""), -1)
+	numbers := number.FindAllString(ellipsis.ReplaceAllString(escape.ReplaceAllString(output, ""), " "), -1)
 	if len(numbers) == 0 {
 		return nil
 	}

@@ -97,6 +97,9 @@ func (c *Course) RoundsAvailable() int {
 	return max(0, min(c.Rules.RepairRounds-c.Repairs.Rounds, c.Left()))
 }
 
+// repairing reports whether the findings that stand are about the present approach's work.
+func (c *Course) repairing() bool { return len(c.Repairs.Outlived) > 0 }
+
 // Reviewed takes in a review. Severity alone decides.
 func (c *Course) Reviewed(findings []Finding) Move {
 	c.Repairs.Findings = BlockingFindings(findings)

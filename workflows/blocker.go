@@ -11,9 +11,6 @@ import (
 	"dogged/internal/task"
 )
 
-// verdictEscalated is the Blocker Test's verdict when it calls for a person.
-const verdictEscalated = "escalated"
-
 func (t *taskRun) blockerTest(ctx workflow.Context) (err error) {
 	if t.Assessment == nil {
 		result, err := ask(ctx, t, agents.AssessBlocker, t.newCall(prompt.Blocker), "Blocker Test")
@@ -41,7 +38,7 @@ func (t *taskRun) blockerTest(ctx workflow.Context) (err error) {
 	}
 	switch t.Move.Step {
 	case policy.StepBlocked:
-		log(verdictEscalated)
+		log(task.VerdictEscalated)
 		t.park(task.ApprovalBlocker, task.Request{Reason: cmp.Or(reason, "what remains is out of the task's control")})
 	case policy.StepRest:
 		log(string(policy.RetryPlanned))

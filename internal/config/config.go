@@ -96,6 +96,19 @@ type Factory struct {
 	Cron             string    `json:"cron"`
 	MaxRunsPerDay    int       `json:"max_runs_per_day"`
 	MaxCostUSDPerDay float64   `json:"max_cost_usd_per_day"`
+	PilotShare       float64   `json:"pilot_share"`
+
+	MaxCycles      int             `json:"max_cycles"`
+	LaneWait       task.Duration   `json:"lane_wait"`
+	DiscoveryFloor int             `json:"discovery_floor"`
+	Rests          []task.Duration `json:"rests"`
+
+	TopN              int `json:"top_n"`
+	Watchlist         int `json:"watchlist"`
+	MaxParkedPilots   int `json:"max_parked_pilots"`
+	PromptReviewAfter int `json:"prompt_review_after"`
+	MaxLearnings      int `json:"max_learnings"`
+	Backups           int `json:"backups"`
 }
 
 // Ports are the preferred ports. One that is taken is replaced by a free one.
@@ -136,7 +149,12 @@ func Default() Config {
 
 // DefaultFactory returns what a factory block holds before its own fields are read.
 func DefaultFactory() Factory {
-	return Factory{Cron: "0 * * * *", MaxRunsPerDay: 24, MaxCostUSDPerDay: 10}
+	const hour = task.Duration(time.Hour)
+	return Factory{
+		Cron: "0 * * * *", MaxRunsPerDay: 24, MaxCostUSDPerDay: 10, PilotShare: 0.5,
+		MaxCycles: 12, LaneWait: task.Duration(10 * time.Minute), DiscoveryFloor: 5, Rests: []task.Duration{2 * hour, 4 * hour, 8 * hour, 24 * hour},
+		TopN: 10, Watchlist: 20, MaxParkedPilots: 3, PromptReviewAfter: 3, MaxLearnings: 20, Backups: 7,
+	}
 }
 
 // Rules returns the numbers that a new task keeps to.

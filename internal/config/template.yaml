@@ -33,6 +33,17 @@
 #   cron: "0 * * * *"
 #   max_runs_per_day: 24
 #   max_cost_usd_per_day: 10
+#   pilot_share: 0.5
+#   max_cycles: 12
+#   lane_wait: 10m
+#   discovery_floor: 5
+#   rests: [2h, 4h, 8h, 24h]
+#   top_n: 10
+#   watchlist: 20
+#   max_parked_pilots: 3
+#   prompt_review_after: 3
+#   max_learnings: 20
+#   backups: 7
 
 # ports: {temporal: 7233, temporal_ui: 8233, dashboard: 8234}
 # temporal:                  # an outside Temporal service, in place of the embedded one

@@ -133,7 +133,19 @@ func (f *Factory) validate() error {
 	if _, err := cron.ParseStandard(f.Cron); err != nil {
 		return fault("cron", "%q is not a schedule (%w): %s", brief(f.Cron), err, example)
 	}
-	return nil
+	if f.PilotShare >= 1 {
+		return fault("pilot_share", "it must be less than 1, such as 0.5 for half")
+	}
+	return cmp.Or(
+		positive("max_cycles", f.MaxCycles),
+		positive("lane_wait", f.LaneWait),
+		positive("discovery_floor", f.DiscoveryFloor),
+		positive("top_n", f.TopN),
+		positive("max_parked_pilots", f.MaxParkedPilots),
+		positive("prompt_review_after", f.PromptReviewAfter),
+		positive("max_learnings", f.MaxLearnings),
+		positive("backups", f.Backups),
+	)
 }
 
 func (t Temporal) validate() error {

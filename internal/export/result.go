@@ -3,6 +3,7 @@ package export
 import (
 	"bytes"
 	_ "embed"
+	"strings"
 	"text/template"
 	"time"
 
@@ -18,12 +19,23 @@ const (
 //go:embed result.md.tmpl
 var resultSource string
 
-var resultTemplate = template.Must(template.New(ResultFile).Funcs(template.FuncMap{
-	"text":   task.Markdown,
-	"line":   task.MarkdownLine,
-	"fenced": func(text string) string { return task.Fenced(task.Visible(text)) },
-	"time":   func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
-}).Parse(resultSource))
+var resultTemplate = markdownTemplate(ResultFile, resultSource)
+
+func markdownTemplate(name, source string) *template.Template {
+	return template.Must(template.New(name).Funcs(template.FuncMap{
+		"text":   task.Markdown,
+		"line":   task.MarkdownLine,
+		"fenced": func(text string) string { return task.Fenced(task.Visible(text)) },
+		"time":   func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
+		"clip":   func(text string) string { return task.Clip(text, 400) },
+	}).Parse(source))
+}
+
+// plainFuncs turn a Markdown template into one for a terminal.
+var plainFuncs = template.FuncMap{
+	"line": func(text string) string { return task.Visible(strings.Join(strings.Fields(text), " ")) },
+	"time": func(t time.Time) string { return t.Local().Format("2006-01-02 15:04 MST") },
+}
 
 func writeResult(path string, detail Detail) error {
 	var page bytes.Buffer

@@ -9,6 +9,7 @@ import (
 	"dogged/internal/config"
 	"dogged/internal/ledger"
 	"dogged/internal/policy"
+	"dogged/internal/portfolio"
 	"dogged/internal/task"
 	"dogged/internal/workspace"
 )
@@ -19,6 +20,7 @@ const LogRows = 500
 // State is dashboard-state.json, and what `dogged status --json` prints.
 type State struct {
 	Overview
+	// Tasks ends with the latest of the lanes' routine tasks.
 	Tasks            []ledger.Task   `json:"tasks"`
 	PendingApprovals []task.Approval `json:"pendingApprovals"`
 
@@ -27,6 +29,12 @@ type State struct {
 	DiminishingReturnsLog []task.Event `json:"diminishingReturnsLog"`
 	ApprovalLog           []task.Event `json:"approvalLog"`
 	CriticLog             []task.Event `json:"criticLog"`
+
+	Portfolio             portfolio.Portfolio `json:"portfolio"`
+	FallbackLog           []task.Cycle        `json:"fallbackLog"`
+	DeferredBrowserWrites []BrowserWrite      `json:"deferredBrowserWrites"`
+	// Verifications are the unfinished ones, and those of the last week.
+	Verifications []task.Verification `json:"verifications"`
 }
 
 // Overview is the part of the State that does not grow with the number of tasks.
@@ -36,6 +44,9 @@ type Overview struct {
 	Paused bool                `json:"paused"`
 	Counts []ledger.StateCount `json:"counts"`
 	Agents []Agent             `json:"agents"`
+
+	WorkspaceIdle         bool `json:"workspaceIdle"`
+	DiscoveryFloorCounter int  `json:"discoveryFloorCounter"`
 }
 
 // Agent is an agent's health and what it has used today (UTC).
@@ -69,7 +80,36 @@ func ReadState(ws *workspace.Workspace, l *ledger.Ledger, cfg *config.Config) (S
 	s.Overview, overviewErr = ReadOverview(ws, l, cfg)
 	s.Tasks, tasksErr = l.Tasks(ledger.Filter{})
 	s.PendingApprovals, approvalsErr = l.PendingApprovals(0)
-	return s, errors.Join(append(errs, overviewErr, tasksErr, approvalsErr)...)
+	return s, errors.Join(append(errs, overviewErr, tasksErr, approvalsErr, s.readFactory(l))...)
+}
+
+func (s *State) readFactory(l *ledger.Ledger) error {
+	var errs [4]error
+	s.Portfolio, errs[0] = l.Portfolio()
+	s.FallbackLog, errs[1] = l.Cycles(0, LogRows)
+	s.Verifications, errs[2] = l.Verifications(time.Now().AddDate(0, 0, -7))
+	var routine []ledger.Task
+	routine, errs[3] = l.RoutineTasks(LogRows)
+	s.Tasks, s.DeferredBrowserWrites = append(s.Tasks, routine...), BrowserWrites(s.PendingApprovals)
+	return errors.Join(errs[:]...)
+}
+
+// BrowserWrite is a write that waits for approval.
+type BrowserWrite struct {
+	TS        time.Time `json:"ts"`
+	TaskID    string    `json:"task_id"`
+	Operation string    `json:"operation"`
+}
+
+// BrowserWrites picks the browser writes from pending approvals.
+func BrowserWrites(approvals []task.Approval) []BrowserWrite {
+	writes := []BrowserWrite{}
+	for _, a := range approvals {
+		if a.Kind == task.ApprovalBrowserWrite {
+			writes = append(writes, BrowserWrite{TS: a.TS, TaskID: a.TaskID, Operation: a.Reason})
+		}
+	}
+	return writes
 }
 
 // ReadOverview reads the Overview from the ledger.
@@ -81,6 +121,11 @@ func ReadOverview(ws *workspace.Workspace, l *ledger.Ledger, cfg *config.Config)
 	if o.Counts, err = l.Counts(ledger.Filter{}); err != nil {
 		return o, err
 	}
+	factory, err := l.Factory()
+	if err != nil {
+		return o, err
+	}
+	o.WorkspaceIdle, o.DiscoveryFloorCounter = factory.Idle, factory.FloorCounter
 	o.Agents, err = readAgents(l, cfg, time.Now())
 	return o, err
 }

@@ -44,8 +44,16 @@ func (r Rows) Empty() bool {
 }
 
 // Record writes a record in one transaction.
-func (l *Ledger) Record(r Record) error {
+func (l *Ledger) Record(r Record) error { return l.RecordWith(r, nil) }
+
+// RecordWith is Record. If the record ends a lane's task, laneEnded is part of the same transaction.
+func (l *Ledger) RecordWith(r Record, laneEnded func(*Change, task.Job)) error {
 	return l.write(l.durable, func(t *tx) {
+		var job task.Job
+		ends := r.State.Phase() == policy.Ended
+		if ends {
+			job, ends = t.jobIfOpen(r.TaskID)
+		}
 		t.setState(r.TaskID, r.State, r.Reason, r.Now)
 		t.exec(`UPDATE tasks SET run_id = ?, profile = ?, iterations = ?, budget = ?, approach_id = ?, commit_id = ?, held_stamp = ? WHERE id = ?`,
 			r.RunID, r.Profile, r.Iterations, r.Budget, r.ApproachID, r.Commit, r.HeldStamp, r.TaskID)
@@ -54,7 +62,23 @@ func (l *Ledger) Record(r Record) error {
 			t.exec("REPLACE INTO pending_approvals VALUES (?, ?, ?, ?)", r.TaskID, p.ID, p.TS.UnixMilli(), asJSON(p))
 		}
 		t.rows(r.Rows)
+		if ends && !job.Lane.Routine() {
+			t.handOverLessons(r)
+		}
+		if ends && job.Lane != 0 && laneEnded != nil {
+			change := t.openFactory()
+			laneEnded(change, job)
+			t.saveFactory(change)
+		}
 	})
+}
+
+func (t *tx) jobIfOpen(id string) (job task.Job, open bool) {
+	jobs, err := all(t, fromJSON[task.Job], "SELECT job FROM task_specs JOIN tasks ON id = task_id WHERE id = ? AND phase != 'ended'", id)
+	if t.fail(err); len(jobs) == 0 {
+		return job, false
+	}
+	return jobs[0], true
 }
 
 // setState also lets go of all that the new state may not hold.
@@ -105,7 +129,9 @@ func (l *Ledger) OpenAttempts() ([]json.RawMessage, error) {
 
 // Reservations returns the iterations that a task's repairs have claimed.
 func (l *Ledger) Reservations(id string) ([]task.Reservation, error) {
-	return all(l.readers, func(r *task.Reservation) []any { return []any{&r.TaskID, &r.Iteration, timeColumn{&r.TS}, &r.Settlement} },
+	return all(l.readers, func(r *task.Reservation) []any {
+		return []any{&r.TaskID, &r.Iteration, timeColumn{&r.TS}, &r.Settlement}
+	},
 		`SELECT parent_task_id, iteration, reserved, iif(status = 'reserved', '', status) FROM repair_attempts
 		WHERE parent_task_id = ? ORDER BY iteration`, id)
 }

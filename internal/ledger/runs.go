@@ -22,7 +22,9 @@ func (l *Ledger) BeginRun(a Admitted) error {
 	run := a.Run
 	return l.write(l.quick, func(t *tx) {
 		t.exec("UPDATE runs SET open = FALSE WHERE task_id = ? AND open AND key != ?", run.TaskID, run.Key)
-		t.exec("INSERT INTO runs (task_id, key, open, data) VALUES (?, ?, TRUE, ?) ON CONFLICT DO NOTHING", run.TaskID, run.Key, asJSON(run))
+		if t.exec("INSERT INTO runs (task_id, key, open, data) VALUES (?, ?, TRUE, ?) ON CONFLICT DO NOTHING", run.TaskID, run.Key, asJSON(run)) {
+			t.chargeLane(run.TaskID, policy.Usage{Runs: 1}, run.Started)
+		}
 		t.exec("DELETE FROM waiters WHERE task_id = ?", run.TaskID)
 		t.exec("UPDATE tasks SET state = ?, reason = '', updated = ? WHERE id = ? AND state IN (?, ?)",
 			policy.Running, run.Started.UnixMilli(), run.TaskID, policy.Queued, policy.WaitingRateLimit)
@@ -45,6 +47,7 @@ func (l *Ledger) EndRun(run task.Run, coolDown policy.CoolDown) error {
 		}
 		if run.CostUSD > 0 {
 			t.exec("UPDATE tasks SET cost_usd = cost_usd + ? WHERE id = ?", run.CostUSD, run.TaskID)
+			t.chargeLane(run.TaskID, policy.Usage{CostUSD: run.CostUSD}, run.Ended)
 		}
 		t.exec(`INSERT INTO spend VALUES (?, ?, 1, ?, ?, ?) ON CONFLICT DO UPDATE SET runs = runs + 1, cost_usd = cost_usd + excluded.cost_usd,
 			input_tokens = input_tokens + excluded.input_tokens, output_tokens = output_tokens + excluded.output_tokens`,
@@ -65,6 +68,11 @@ func (l *Ledger) EndRun(run task.Run, coolDown policy.CoolDown) error {
 // Runs returns a task's agent runs in order.
 func (l *Ledger) Runs(id string) ([]task.Run, error) {
 	return all(l.readers, fromJSON[task.Run], "SELECT data FROM runs WHERE task_id = ? ORDER BY seq", id)
+}
+
+// HasRun reports whether a task's run with this key has begun.
+func (l *Ledger) HasRun(id, key string) (bool, error) {
+	return one(l.readers, value[bool], "SELECT EXISTS (SELECT 1 FROM runs WHERE task_id = ? AND key = ?)", id, key)
 }
 
 // OpenRuns returns the runs that have begun and not ended.

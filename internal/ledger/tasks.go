@@ -27,6 +27,8 @@ type Task struct {
 	ApproachID string          `json:"approach_id"`
 	Branch     string          `json:"branch"`
 	Commit     string          `json:"commit"`
+	// Lane is the lane that the task works for, or 0 for a user's task.
+	Lane policy.Lane `json:"lane,omitempty"`
 	// MergedAs is the commit that `dogged merge` made.
 	MergedAs string    `json:"merged_as,omitempty"`
 	CostUSD  float64   `json:"cost_usd"`
@@ -47,13 +49,13 @@ func (t Task) Outcome() task.Outcome {
 }
 
 const selectTasks = `SELECT id, title, state, phase, reason, class, profile, priority, iterations, budget, approach_id,
-	'` + task.BranchPrefix + `' || id, commit_id, merged_as, cost_usd, added, updated, ended, content_hash, run_id, stale_files FROM tasks `
+	iif(lane IN (0, 6), '` + task.BranchPrefix + `' || id, ''), commit_id, lane, merged_as, cost_usd, added, updated, ended, content_hash, run_id, stale_files FROM tasks `
 
 func taskColumns(t *Task) []any {
 	// Plain string pointers spare database/sql its reflection, which counts over 10,000 rows.
 	return []any{
 		&t.ID, &t.Title, (*string)(&t.State), (*string)(&t.Phase), &t.Reason, (*string)(&t.Class), (*string)(&t.Profile),
-		(*string)(&t.Priority), &t.Iterations, &t.Budget, &t.ApproachID, &t.Branch, &t.Commit, &t.MergedAs, &t.CostUSD,
+		(*string)(&t.Priority), &t.Iterations, &t.Budget, &t.ApproachID, &t.Branch, &t.Commit, (*int)(&t.Lane), &t.MergedAs, &t.CostUSD,
 		timeColumn{&t.Added}, timeColumn{&t.Updated}, timeColumn{&t.Ended}, &t.ContentHash, &t.RunID, &t.StaleFiles,
 	}
 }
@@ -67,10 +69,16 @@ func (l *Ledger) Task(id string) (Task, error) {
 	return t, err
 }
 
-// Filter picks tasks. Its zero value picks all.
+// isRoutine picks the ended tasks of any lane but the pilot.
+const isRoutine = "(lane NOT IN (0, 6) AND phase = 'ended')"
+
+// Filter picks tasks. Its zero value picks all but the lanes' routine tasks that have ended, which
+// would soon drown the rest.
 type Filter struct {
-	Phase policy.Phase
-	State policy.State
+	// Routine picks those too.
+	Routine bool
+	Phase   policy.Phase
+	State   policy.State
 	// Search is text that the id or the title must hold.
 	Search string
 	// Since leaves out tasks that last changed before it.
@@ -81,6 +89,9 @@ type Filter struct {
 
 func (f Filter) where() (string, []any) {
 	conditions, args := []string{"TRUE"}, []any{}
+	if !f.Routine {
+		conditions = []string{"NOT " + isRoutine}
+	}
 	add := func(set bool, condition string, arg any) {
 		if set {
 			conditions, args = append(conditions, condition), append(args, arg)
@@ -133,12 +144,14 @@ func (l *Ledger) Unstarted(before time.Time) ([]Task, error) {
 type Definition struct {
 	Spec       task.Spec `json:"spec"`
 	BaseCommit string    `json:"base_commit"`
+	Job        task.Job  `json:"job,omitzero"`
 }
 
 // Definition returns a task's definition.
 func (l *Ledger) Definition(id string) (Definition, error) {
-	return one(l.readers, func(d *Definition) []any { return []any{jsonColumn[task.Spec]{&d.Spec}, &d.BaseCommit} },
-		"SELECT data, base_commit FROM task_specs WHERE task_id = ?", id)
+	return one(l.readers, func(d *Definition) []any {
+		return []any{jsonColumn[task.Spec]{&d.Spec}, &d.BaseCommit, jsonColumn[task.Job]{&d.Job}}
+	}, "SELECT data, base_commit, job FROM task_specs WHERE task_id = ?", id)
 }
 
 // Report is the reporter's account of a task.
@@ -177,21 +190,22 @@ func (l *Ledger) Add(tasks []NewTask, now time.Time) error {
 			// A millisecond each keeps a file's order in the tasks' ages.
 			t.add(n, now.Add(time.Duration(i+1-len(tasks))*time.Millisecond))
 		}
+		t.exec("UPDATE factory SET data = json_remove(data, '$.idle') WHERE data ->> 'idle'")
 	})
 }
 
 func (t *tx) add(n NewTask, now time.Time) {
 	spec := n.Spec
-	if !t.exec(`INSERT INTO tasks (id, title, content_hash, class, profile, priority, state, phase, budget, added, updated)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?10, ?10) ON CONFLICT DO NOTHING`,
-		spec.ID, spec.Title(), n.ContentHash, spec.Class, n.Profile, spec.Priority, policy.Queued, policy.Working, n.Budget, now.UnixMilli()) {
+	if !t.exec(`INSERT INTO tasks (id, title, content_hash, class, profile, priority, state, phase, budget, added, updated, lane)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?10, ?10, ?11) ON CONFLICT DO NOTHING`,
+		spec.ID, spec.Title(), n.ContentHash, spec.Class, n.Profile, spec.Priority, policy.Queued, policy.Working, n.Budget, now.UnixMilli(), n.Job.Lane) {
 		hash, err := oneOrZero(t, value[string], "SELECT content_hash FROM tasks WHERE id = ?", spec.ID)
 		if t.fail(err); hash != n.ContentHash {
 			t.fail(fmt.Errorf("the id %s %w", spec.ID, ErrTaken))
 		}
 		return
 	}
-	t.exec("INSERT INTO task_specs VALUES (?, ?, ?)", spec.ID, n.BaseCommit, asJSON(spec))
+	t.exec("INSERT INTO task_specs VALUES (?, ?, ?, ?)", spec.ID, n.BaseCommit, asJSON(spec), asJSON(n.Job))
 	for position, after := range spec.After {
 		t.exec("INSERT INTO predecessors VALUES (?, ?, ?)", spec.ID, position, after)
 	}

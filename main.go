@@ -4,6 +4,7 @@ package main
 import (
 	"os"
 
+	_ "dogged/internal/ballast"
 	"dogged/internal/cli"
 )
 

@@ -18,11 +18,14 @@ const stopTimeout = 10 * time.Second
 // cachedWorkflows bounds the memory of thousands of parked tasks. One that is not cached is replayed.
 const cachedWorkflows = 500
 
-// The cache is the process's, and is sized before its first worker.
-var sizeCache = sync.OnceFunc(func() { worker.SetStickyWorkflowCacheSize(cachedWorkflows) })
+// setUpProcess makes the settings that must come before the process's first worker.
+var setUpProcess = sync.OnceFunc(func() {
+	worker.SetStickyWorkflowCacheSize(cachedWorkflows)
+	worker.SetBinaryChecksum("dogged") // or the SDK hashes the whole executable, for a quarter of a second
+})
 
 func workerOptions(concurrency int) (worker.Options, error) {
-	sizeCache()
+	setUpProcess()
 	var fixed [3]worker.SlotSupplier
 	for i := range fixed {
 		var err error

@@ -91,7 +91,7 @@ func onlyDocument(data []byte) (*node, error) {
 	}
 }
 
-var agentName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._-]{0,63}$`)
+var agentName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._-]*$`)
 
 // checkAgents validates the declared agents, and returns their names in the file's order.
 func (c *Config) checkAgents(root *node) ([]string, error) {

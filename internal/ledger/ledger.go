@@ -12,7 +12,7 @@ import (
 	"os"
 	"sync"
 
-	_ "modernc.org/sqlite" // registers the driver
+	"dogged/internal/sqlconn"
 )
 
 // ErrNotFound matches the error for a task, approval or entry that the ledger does not hold.
@@ -32,9 +32,9 @@ type Ledger struct {
 func Open(path string) (*Ledger, error) {
 	file := (&url.URL{Scheme: "file", Path: path}).String() + "?_txlock=immediate&_pragma=busy_timeout(30000)"
 	l := &Ledger{
-		readers: pool(file+"&_pragma=query_only(1)&_pragma=mmap_size(268435456)", 8),
-		durable: pool(file+"&_pragma=synchronous(FULL)", 1),
-		quick:   pool(file+"&_pragma=synchronous(NORMAL)", 1),
+		readers: sqlconn.Open(file+"&_pragma=query_only(1)&_pragma=mmap_size(268435456)", 8),
+		durable: sqlconn.Open(file+"&_pragma=synchronous(FULL)", 1),
+		quick:   sqlconn.Open(file+"&_pragma=synchronous(NORMAL)", 1),
 	}
 	if err := l.migrate(path); err != nil {
 		l.Close()
@@ -49,16 +49,9 @@ func OpenExisting(path string) (*Ledger, error) {
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 		return Open(path)
 	}
-	memory := pool(":memory:", 1)
+	memory := sqlconn.Open(":memory:", 1)
 	l := &Ledger{readers: memory, durable: memory, quick: memory}
 	return l, l.upgrade()
-}
-
-func pool(source string, size int) *sql.DB {
-	db, _ := sql.Open("sqlite", source) // fails only for an unknown driver
-	db.SetMaxOpenConns(size)
-	db.SetMaxIdleConns(size)
-	return db
 }
 
 // OnDisk reports whether the ledger is more than OpenExisting's empty stand-in.

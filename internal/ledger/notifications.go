@@ -94,7 +94,9 @@ func (l *Ledger) Enqueued(receiver, id string) (bool, error) {
 // DueDeliveries lists what is to be sent to a receiver by now: in order, but with those that have
 // failed last, so that one that is always refused holds up no other.
 func (l *Ledger) DueDeliveries(receiver string, now time.Time) ([]Delivery, error) {
-	return all(l.readers, func(d *Delivery) []any { return []any{&d.ID, rawColumn{&d.Payload}, timeColumn{&d.Queued}, &d.Failures} },
+	return all(l.readers, func(d *Delivery) []any {
+		return []any{&d.ID, rawColumn{&d.Payload}, timeColumn{&d.Queued}, &d.Failures}
+	},
 		"SELECT id, data, queued, failures FROM notifications WHERE receiver = ? AND due <= ? ORDER BY failures, seq", receiver, now.UnixMilli())
 }
 

@@ -32,10 +32,9 @@ type Pool struct {
 
 // pooled is a keeper that belongs to a Pool.
 type pooled struct {
-	conn    *keeper.Conn
-	jail    string // its jailKey
-	workDir string // of its latest run
-	expiry  *time.Timer
+	conn   *keeper.Conn
+	jail   string // its jailKey
+	expiry *time.Timer
 }
 
 // NewPool returns a pool with no keepers yet.
@@ -51,12 +50,13 @@ func (p *Pool) Close() {
 	p.dismiss(func(*pooled) bool { return true })
 }
 
-// Forget drops the idle keepers that were jailed for workDir. Call it when a
-// worktree is removed or made again.
-func (p *Pool) Forget(workDir string) {
-	if abs, err := filepath.Abs(workDir); err == nil {
-		p.dismiss(func(k *pooled) bool { return k.jail != "" && k.workDir == abs })
+// Forget drops the idle keepers whose jail names a folder. Call it when a
+// worktree is done with, or removed.
+func (p *Pool) Forget(dir string) {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
 	}
+	p.dismiss(func(k *pooled) bool { return strings.Contains(k.jail, "\x00"+dir+"\x00") })
 }
 
 // assign sends a job to an idle keeper in the same jail, or else to a new one.
@@ -72,7 +72,6 @@ func (p *Pool) assign(jail []string, job keeper.Job, files keeper.Files) (*poole
 			}
 			k = &pooled{conn: conn, jail: key}
 		}
-		k.workDir = job.WorkDir
 		err := k.conn.Send(job, files)
 		if err == nil {
 			return k, nil

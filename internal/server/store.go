@@ -21,6 +21,8 @@ import (
 	"go.temporal.io/server/common/persistence/sql/sqlplugin"
 	"go.temporal.io/server/common/persistence/sql/sqlplugin/sqlite"
 	"go.temporal.io/server/common/resolver"
+
+	"dogged/internal/sqlconn"
 )
 
 // store is Temporal's SQLite database.
@@ -78,8 +80,8 @@ func connect(path string, pragmas ...string) (*store, error) {
 		return nil, err
 	}
 	query := url.Values{"_pragma": pragmas, "_time_format": {"sqlite"}}
-	shared.DB = sql.OpenDB(connector((&url.URL{Scheme: "file", Path: path, RawQuery: query.Encode()}).String()))
-	shared.SetMaxOpenConns(1) // SQLite has one writer; queueing here beats retrying there
+	// SQLite has one writer; queueing here beats retrying there.
+	shared.DB = sqlconn.Open((&url.URL{Scheme: "file", Path: path, RawQuery: query.Encode()}).String(), 1)
 	return &store{pool: shared.DB, config: handle, tables: tables}, nil
 }
 

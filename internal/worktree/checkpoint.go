@@ -13,10 +13,6 @@ type Checkpoint struct {
 	Previous Snapshot // the checkpoint before this one, or Start
 	Message  string
 	Protect  []string // globs whose files must stay as in Start
-	// Resumed says that no agent has run since an earlier try at this
-	// checkpoint. If that try made its commit, whatever has changed since is
-	// a by-product of the checks, and is discarded.
-	Resumed bool
 }
 
 // Checkpointed is the commit that ended an iteration.
@@ -38,7 +34,9 @@ func (w *Worktree) Checkpoint(ctx context.Context, c Checkpoint) (done Checkpoin
 		return done, fmt.Errorf("checkpoint: the previous checkpoint, %q, is not a commit", c.Previous.Commit)
 	}
 	err = w.change(ctx, func() error {
-		done, err = w.checkpoint(ctx, c, protect)
+		if done, err = w.checkpoint(ctx, c, protect); err == nil {
+			w.settle()
+		}
 		return err
 	})
 	return done, err
@@ -51,12 +49,7 @@ func (w *Worktree) checkpoint(ctx context.Context, c Checkpoint, protect protect
 		return Checkpointed{}, err
 	}
 	earlier := since.earlierTry
-	if c.Resumed && earlier.Commit != "" {
-		err = w.resetFiles(ctx, earlier.Commit)
-	} else {
-		err = w.followTracking(ctx, c.Previous.Commit)
-	}
-	if err != nil {
+	if err := w.followTracking(ctx, c.Previous.Commit); err != nil {
 		return Checkpointed{}, err
 	}
 	tree, undo, err := w.stageProtected(ctx, protect)
@@ -65,7 +58,7 @@ func (w *Worktree) checkpoint(ctx context.Context, c Checkpoint, protect protect
 	}
 	done := Checkpointed{earlier.Snapshot, sortedSet(earlier.paths(undoneTrailer), undo.remove, undo.restore)}
 	if tree != earlier.Tree {
-		if done.Snapshot, err = w.repo.commitTree(ctx, tree, message+pathTrailers(undoneTrailer, done.Undone), since.parent); err != nil {
+		if done.Snapshot, err = w.repo.commitTree(tree, message+pathTrailers(undoneTrailer, done.Undone), since.parent); err != nil {
 			return Checkpointed{}, err
 		}
 	}

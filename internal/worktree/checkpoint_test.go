@@ -113,14 +113,23 @@ func TestRepeatedCheckpointIsOneCommit(t *testing.T) {
 	first := repeat()
 	assert.Equal(t, first, repeat())
 
-	k.sh("echo x > by-product; echo x >> main.go")
-	request.Resumed = true
-	assert.Equal(t, first, repeat())
-
 	k.sh("echo x > more")
-	request.Resumed = false
 	repeat()
 	assert.Equal(t, "added more, added new", k.changed())
+}
+
+func TestTidySeesTheLeastChange(t *testing.T) {
+	t.Parallel()
+	for _, change := range []string{
+		"cp -p new ../same-size; echo y > new; touch -r ../same-size new",
+		"chmod +x new", "rm new", "mv new pkg/new", "echo > pkg/by-product",
+	} {
+		k := newWorkspace(t).task("t").work("echo x > new")
+		k.sh(change)
+		require.NoError(t, k.Tidy(t.Context()))
+		k.requireSettled()
+		assert.Equal(t, "x\n", k.sh("cat new"), change)
+	}
 }
 
 func TestTidy(t *testing.T) {

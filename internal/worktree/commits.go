@@ -26,6 +26,9 @@ type commitInfo struct {
 }
 
 func (r *Repo) readCommit(ctx context.Context, commit string) (commitInfo, error) {
+	if last := r.lastRead.Load(); last != nil && last.Commit == commit {
+		return *last, nil
+	}
 	out, err := r.git.text(ctx, "cat-file", "commit", commit)
 	header, message, _ := strings.Cut(out, "\n\n")
 	info := commitInfo{Snapshot: Snapshot{Commit: commit}, message: message}
@@ -37,16 +40,10 @@ func (r *Repo) readCommit(ctx context.Context, commit string) (commitInfo, error
 			info.parents = append(info.parents, value)
 		}
 	}
-	return info, err
-}
-
-func (r *Repo) commitTree(ctx context.Context, tree, message string, parents ...string) (Snapshot, error) {
-	args := []string{"commit-tree", tree}
-	for _, parent := range parents {
-		args = append(args, "-p", parent)
+	if err == nil {
+		r.lastRead.Store(&info)
 	}
-	commit, err := r.git.input(message+"\n").text(ctx, args...)
-	return Snapshot{Commit: commit, Tree: tree}, err
+	return info, err
 }
 
 func (r *Repo) isAncestor(ctx context.Context, ancestor, commit string) (bool, error) {

@@ -13,13 +13,16 @@ import (
 	"time"
 )
 
+// The author of all that Dogged and its agents commit.
+const ownName, ownEmail = "Dogged", "dogged@localhost"
+
 // setting is one git configuration value.
 type setting struct{ key, value string }
 
 // unattended is what git needs to commit with nobody there.
 var unattended = []setting{
-	{"user.name", "Dogged"},
-	{"user.email", "dogged@localhost"},
+	{"user.name", ownName},
+	{"user.email", ownEmail},
 	{"commit.gpgSign", "false"},
 	{"tag.gpgSign", "false"},
 	{"core.fsmonitor", ""}, // Before git 2.36, "false" names a program.
@@ -31,10 +34,10 @@ var unattended = []setting{
 
 // ownSettings apply to all of Dogged's own git.
 var ownSettings = slices.Concat(unattended, []setting{
-	{"author.name", "Dogged"},
-	{"author.email", "dogged@localhost"},
-	{"committer.name", "Dogged"},
-	{"committer.email", "dogged@localhost"},
+	{"author.name", ownName},
+	{"author.email", ownEmail},
+	{"committer.name", ownName},
+	{"committer.email", ownEmail},
 	{"core.hooksPath", os.DevNull},
 	{"core.logAllRefUpdates", "false"},
 	{"log.showSignature", "false"},

@@ -109,7 +109,7 @@ func (w *Worktree) mergedResult(ctx context.Context, head, tip string) (string, 
 	if len(conflicts) > 0 {
 		return "", &ConflictError{Paths: conflicts}
 	}
-	result, err := w.repo.commitTree(ctx, tree, "Merged result", head)
+	result, err := w.repo.commitTree(tree, "Merged result", head)
 	return result.Commit, err
 }
 

@@ -16,7 +16,7 @@ func (w *Worktree) Restore(ctx context.Context, to Snapshot, message string) (re
 			return err
 		}
 		if restored = head.Snapshot; head.Tree != to.Tree || head.message != message {
-			if restored, err = w.repo.commitTree(ctx, to.Tree, message, head.Commit); err != nil {
+			if restored, err = w.repo.commitTree(to.Tree, message, head.Commit); err != nil {
 				return err
 			}
 		}
@@ -60,7 +60,7 @@ func (w *Worktree) rebase(ctx context.Context, base string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	merged, err := w.repo.commitTree(ctx, tree, message+pathTrailers(conflictTrailer, conflicts), work.Commit, start.Commit)
+	merged, err := w.repo.commitTree(tree, message+pathTrailers(conflictTrailer, conflicts), work.Commit, start.Commit)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func (w *Worktree) commitLeftovers(ctx context.Context, head Snapshot) (Snapshot
 	if err != nil || tree == head.Tree {
 		return head, err
 	}
-	return w.repo.commitTree(ctx, tree, "Keep uncommitted work", head.Commit)
+	return w.repo.commitTree(tree, "Keep uncommitted work", head.Commit)
 }
 
 // rebasedStart is base with the unmerged work that the task came after, which

@@ -13,7 +13,7 @@ import (
 type Plan struct {
 	TaskID string
 	Dir    string   // an absolute path outside the checkout
-	Base   string   // as for Resolve
+	Base   string   // a commit, or as for Resolve
 	After  []string // commits merged onto Base, in order
 	Copy   []string // untracked files, folders or globs of the checkout; never committed
 }
@@ -106,7 +106,12 @@ func (w *Worktree) claimDir() error {
 }
 
 func (w *Worktree) startBranch(ctx context.Context, p Plan) (string, error) {
-	start, err := w.repo.Resolve(ctx, p.Base)
+	start, err := p.Base, error(nil)
+	if isObjectID(start) {
+		_, err = w.repo.readCommit(ctx, start) // no branch may name a commit that is gone
+	} else {
+		start, err = w.repo.Resolve(ctx, start)
+	}
 	if err != nil {
 		return "", err
 	}
@@ -153,5 +158,7 @@ func (w *Worktree) create(ctx context.Context, start, tip string, copies []strin
 		return err
 	}
 	w.state.Ready = true
-	return w.save()
+	err = w.save()
+	w.settle()
+	return err
 }

@@ -108,7 +108,7 @@ func TestInterruptedStepsCanBeRepeated(t *testing.T) {
 	k.sh("echo x > new; git init -q nested; echo x > nested/f; echo x > tests/run.sh")
 	var done worktree.Checkpointed
 	interrupt(func(ctx context.Context) (err error) {
-		done, err = k.Checkpoint(ctx, worktree.Checkpoint{Previous: k.last, Protect: []string{"tests"}, Resumed: true})
+		done, err = k.Checkpoint(ctx, worktree.Checkpoint{Previous: k.last, Protect: []string{"tests"}})
 		return err
 	})
 	assert.Equal(t, []string{"tests/run.sh"}, done.Undone)

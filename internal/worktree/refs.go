@@ -123,12 +123,15 @@ func (r *Repo) clearRefLock(ctx context.Context, ref string) error {
 	})
 }
 
-// createBranch makes a task's branch, which must not exist, and its start ref.
+// createBranch makes a task's start ref and then its branch, which must not exist.
 func (r *Repo) createBranch(ctx context.Context, taskID, commit string) error {
-	start, branch := startRef(taskID), branchRef(taskID)
-	if err := errors.Join(r.clearRefLock(ctx, start), r.clearRefLock(ctx, branch)); err != nil {
+	if folder := strings.TrimSuffix(branchRefs, "/"); !isDir(filepath.Join(r.CommonDir, folder)) {
+		if commit, _ := r.readRef(ctx, folder); commit != "" {
+			return errors.New("a branch named dogged is in the way of all tasks' branches: rename it")
+		}
+	}
+	if err := r.writeRef(ctx, startRef(taskID), commit); err != nil {
 		return err
 	}
-	updates := fmt.Sprintf("update %s %s\ncreate %s %[2]s\n", start, commit, branch)
-	return r.git.input(updates).run(ctx, "update-ref", "--no-deref", "--stdin")
+	return r.writeRef(ctx, branchRef(taskID), commit)
 }

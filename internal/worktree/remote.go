@@ -207,7 +207,7 @@ func (r *Repo) Wrap(ctx context.Context, content []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	parcel, err := r.commitTree(ctx, tree, "Evidence on its way home")
+	parcel, err := r.commitTree(tree, "Evidence on its way home")
 	return parcel.Commit, err
 }
 

@@ -16,6 +16,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 )
 
 // Repo is the user's repository. It is safe for concurrent use.
@@ -25,6 +26,8 @@ type Repo struct {
 
 	gitDir string // the checkout's own git folder
 	git    git
+	// lastRead spares the tasks of a batch from each reading their common base.
+	lastRead atomic.Pointer[commitInfo]
 }
 
 // Open finds the repository that holds dir.

@@ -17,6 +17,10 @@ func (w *Worktree) FinishSetup(ctx context.Context) error {
 		if w.state.SetUp {
 			return nil
 		}
+		if w.untouched() {
+			w.state.SetUp = true
+			return w.save()
+		}
 		entries, err := w.git.list(ctx, "status", "--porcelain", "-z", "--no-renames",
 			"--untracked-files=normal", "--ignored=matching", "--ignore-submodules=all")
 		if err != nil {

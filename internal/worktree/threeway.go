@@ -56,7 +56,7 @@ func (w *Worktree) join(ctx context.Context, base, work string) (string, error) 
 	if len(conflicts) > 0 {
 		return "", &ConflictError{Paths: conflicts}
 	}
-	joined, err := w.repo.commitTree(ctx, tree, "Merge the work that this task comes after", base, work)
+	joined, err := w.repo.commitTree(tree, "Merge the work that this task comes after", base, work)
 	return joined.Commit, err
 }
 
@@ -96,6 +96,6 @@ func (r *Repo) withSquashed(ctx context.Context, commit, other string) (string, 
 	if err != nil {
 		return "", err
 	}
-	standIn, err := r.commitTree(ctx, commit+"^{tree}", "Stand-in for a merge", append(strings.Fields(present), commit)...)
+	standIn, err := r.commitTree(commit+"^{tree}", "Stand-in for a merge", append(strings.Fields(present), commit)...)
 	return standIn.Commit, err
 }

@@ -11,9 +11,12 @@ import (
 // never counts as an agent's work. Ignored and excluded files stay.
 func (w *Worktree) Tidy(ctx context.Context) error {
 	return w.change(ctx, func() error {
-		changed, err := w.clean(ctx)
-		if err != nil {
-			return err
+		var changed bool
+		if !w.untouched() {
+			var err error
+			if changed, err = w.clean(ctx); err != nil {
+				return err
+			}
 		}
 		if w.latest != "" {
 			tip, err := w.repo.Tip(ctx, w.taskID)

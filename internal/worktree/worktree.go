@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/google/renameio/v2"
 )
@@ -18,11 +19,12 @@ import (
 type Worktree struct {
 	Dir string
 
-	repo   *Repo
-	taskID string // empty for the scratch worktree of a merge, which has no branch
-	git    git    // runs in Dir, on the private git folder
-	state  state
-	latest string // the commit that this value last put on the branch
+	repo    *Repo
+	taskID  string // empty for the scratch worktree of a merge, which has no branch
+	git     git    // runs in Dir, on the private git folder
+	state   state
+	latest  string    // the commit that this value last put on the branch
+	settled time.Time // when this value last knew the files to match the private index
 }
 
 // state is what Dogged remembers of a worktree. It is stored with gob, as file

@@ -1,18 +1,26 @@
-package server
+// Package sqlconn opens SQLite with a statement cache, for the ledger and the embedded Temporal server.
+package sqlconn
 
 import (
 	"context"
+	"database/sql"
 	"database/sql/driver"
 	"errors"
 
 	"modernc.org/sqlite"
 )
 
-// maxStatements bounds the cache. Temporal has about a hundred fixed
-// statements; filters and batch inserts make more without end.
+// maxStatements bounds the cache. Filters and batch inserts make new statements without end.
 const maxStatements = 256
 
-// connector opens the data source that it names, with a statement cache.
+// Open returns a pool of at most size connections to a data source.
+func Open(source string, size int) *sql.DB {
+	db := sql.OpenDB(connector(source))
+	db.SetMaxOpenConns(size)
+	db.SetMaxIdleConns(size)
+	return db
+}
+
 type connector string
 
 func (connector) Driver() driver.Driver { return &sqlite.Driver{} }
@@ -29,8 +37,7 @@ func (c connector) Connect(context.Context) (driver.Conn, error) {
 // It lets a statement finish when its context ends, since an interrupt would
 // cost the connection and its caches.
 //
-// A statement serves one result at a time. Temporal reads each to its end
-// before it sends the next.
+// A statement serves one result at a time. Read each to its end before sending the next.
 type cachingConn struct {
 	driver.Conn
 	statements map[string]statement

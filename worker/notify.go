@@ -10,7 +10,8 @@ import (
 
 // notify serves each receiver until the host stops, and then once more: `dogged run` stops its host
 // as soon as its task rests.
-func (s *steward) notify(life context.Context) error {
+func (s *steward) notify() {
+	life := s.life
 	announced, _ := s.AwaitHost(life) // a host that stops first has no dashboard to link to
 
 	// To cut a notification short would be to send it twice, so sending outlasts the host for a while.
@@ -31,5 +32,4 @@ func (s *steward) notify(life context.Context) error {
 		})
 	}
 	couriers.Wait()
-	return nil
 }

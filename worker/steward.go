@@ -7,15 +7,10 @@ import (
 	"sync"
 	"time"
 
-	"go.temporal.io/api/enums/v1"
-	"go.temporal.io/api/workflowservice/v1"
-
 	"dogged/activities"
-	"dogged/internal/ledger"
 	"dogged/internal/policy"
 	"dogged/internal/workspace"
 	"dogged/starter"
-	"dogged/workflows"
 )
 
 // steward does for tasks what their own workflows cannot. Each duty compares stored state with
@@ -27,6 +22,8 @@ type steward struct {
 
 	// terminatedSince is from when closed workflows have yet to be looked at.
 	terminatedSince time.Time
+	// resumed says that resumeLost has done its work.
+	resumed bool
 }
 
 func (s *steward) nudge() {
@@ -61,7 +58,8 @@ func (s *steward) start() error {
 		every(time.Second, nil, "keep the dispatcher going", s.tendSweeps)
 	}
 	if s.Info.Mode != workspace.ModeMoment {
-		every(time.Second, nil, "send notifications", s.notify)
+		duties.Go(s.notify)
+		every(10*time.Second, nil, "resume tasks that have lost their workflow", s.resumeLost)
 		started := time.Now()
 		every(10*time.Second, nil, "start queued tasks", func(ctx context.Context) error { return s.startUnstarted(ctx, started) })
 	}
@@ -119,52 +117,4 @@ func (s *steward) startUnstarted(ctx context.Context, hostStarted time.Time) err
 		return err
 	}
 	return s.Start(ctx, tasks, starter.Launch{})
-}
-
-// concludeTerminated ends the tasks whose workflows were ended from outside, and their agents.
-func (s *steward) concludeTerminated(ctx context.Context) error {
-	// Temporal's lists lag behind, and an outside service has its own clock.
-	next := time.Now().Add(-time.Minute)
-	request := &workflowservice.ListWorkflowExecutionsRequest{Query: fmt.Sprintf(
-		"WorkflowType = '%s' AND ExecutionStatus IN ('Terminated', 'TimedOut')", workflows.TaskType)}
-	if !s.terminatedSince.IsZero() {
-		request.Query += fmt.Sprintf(" AND CloseTime > '%s'", s.terminatedSince.UTC().Format(time.RFC3339))
-	}
-	for {
-		page, err := s.Client.ListWorkflow(ctx, request)
-		for _, closed := range page.GetExecutions() {
-			err = errors.Join(err, s.conclude(ctx, closed.GetExecution().GetWorkflowId()))
-		}
-		if err != nil {
-			return err
-		}
-		if request.NextPageToken = page.GetNextPageToken(); len(request.NextPageToken) == 0 {
-			s.terminatedSince = next
-			return nil
-		}
-	}
-}
-
-func (s *steward) conclude(ctx context.Context, id string) error {
-	t, err := s.Ledger.Task(id)
-	if errors.Is(err, ledger.ErrNotFound) || t.ID != id || t.Phase == policy.Ended {
-		return nil
-	}
-	latest, err := s.Client.DescribeWorkflowExecution(ctx, id, "")
-	if err != nil || latest.GetWorkflowExecutionInfo().GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
-		return err // it has been retried since
-	}
-	if t, err = s.Ledger.Task(id); err != nil || t.Phase == policy.Ended {
-		return err
-	}
-	saved, err := s.Ledger.Progress(id)
-	if err != nil {
-		return err
-	}
-	t.RunID = latest.GetWorkflowExecutionInfo().GetExecution().GetRunId()
-	record, err := workflows.Terminated(t, saved, "terminated from Temporal", time.Now().UTC())
-	if err != nil {
-		return err
-	}
-	return s.Records.Record(ctx, record)
 }

@@ -81,3 +81,13 @@ func TestWorkTravelsBetweenMachines(t *testing.T) {
 	assert.Contains(t, refused.Stderr, "serves another workspace")
 	assert.Contains(t, refused.Stderr, "temporal.namespace")
 }
+
+func TestTasksOutliveTheirTemporalData(t *testing.T) {
+	r := newRig(t, `on attempt && [ ! -e asked ] && : >asked && reply '{"status": "needs_approval", "approval": {"reason": "r"}}'
+		`+rig.Fixes)
+	r.Expect(3, "run", "ask", "--id=ask", checkDone)
+	require.Zero(t, r.Shell("rm .dogged/state/temporal.db*").Code)
+	r.Up()
+	r.Until("the task to have a workflow again", func() bool { return r.Run("approve", "ask").Code == 0 })
+	assert.Equal(t, 1, r.Await("ask", policy.Complete).Iterations)
+}

@@ -140,6 +140,11 @@ func (l *Ledger) Unstarted(before time.Time) ([]Task, error) {
 	return all(l.readers, taskColumns, selectTasks+"WHERE run_id = '' AND +phase != 'ended' AND added <= ? ORDER BY seq", before.UnixMilli())
 }
 
+// Unfinished lists the ids of the tasks whose workflow has begun and not ended.
+func (l *Ledger) Unfinished() ([]string, error) {
+	return all(l.readers, value[string], "SELECT id FROM tasks WHERE phase IN ('working', 'parked') AND run_id != '' ORDER BY seq")
+}
+
 // Definition is what a task was asked to do, with the config's defaults applied.
 type Definition struct {
 	Spec       task.Spec `json:"spec"`

@@ -129,6 +129,7 @@ func TestTidySeesTheLeastChange(t *testing.T) {
 		require.NoError(t, k.Tidy(t.Context()))
 		k.requireSettled()
 		assert.Equal(t, "x\n", k.sh("cat new"), change)
+		k.git("fsck", "--strict") // Dogged writes its commits itself
 	}
 }
 

@@ -142,3 +142,17 @@ func withFileLock(ctx context.Context, path string, do func(lock *os.File) error
 	// Closing alone would leave it with any daemon that git started.
 	return errors.Join(do(file), syscall.Flock(int(file.Fd()), syscall.LOCK_UN))
 }
+
+// createNew makes a file, and its folder, under .git. It tries again if the user's `git gc` takes
+// the empty folder away in between.
+func createNew(mkdirAll func(string, fs.FileMode) error, open func(string, int, fs.FileMode) (*os.File, error), path string, mode fs.FileMode) (file *os.File, err error) {
+	for range 5 {
+		if err = mkdirAll(filepath.Dir(path), 0o777); err == nil {
+			file, err = open(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	return file, err
+}

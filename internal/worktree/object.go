@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -16,6 +17,9 @@ import (
 // commitTree makes a commit as Dogged. It writes the loose object itself: the format is four
 // lines, and starting git for it would be a tenth of an iteration.
 func (r *Repo) commitTree(tree, message string, parents ...string) (Snapshot, error) {
+	if !isObjectID(tree) || slices.ContainsFunc(parents, func(parent string) bool { return !isObjectID(parent) }) {
+		return Snapshot{}, fmt.Errorf("write a commit: %q or one of %q is not an object's id", tree, parents)
+	}
 	body := "tree " + tree + "\n"
 	for _, parent := range parents {
 		body += "parent " + parent + "\n"
@@ -44,12 +48,9 @@ func (r *Repo) writeObject(id string, object []byte) error {
 		return err
 	}
 	defer objects.Close()
-	if err := objects.MkdirAll(id[:2], 0o777); err != nil {
-		return err
-	}
 	// `git gc` clears files with this prefix that a crash has left.
 	partial := fmt.Sprintf("%s/tmp_obj_%d", id[:2], time.Now().UnixNano())
-	file, err := objects.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o444)
+	file, err := createNew(objects.MkdirAll, objects.OpenFile, partial, 0o444)
 	if err != nil {
 		return err
 	}

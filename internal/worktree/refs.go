@@ -89,10 +89,7 @@ func (r *Repo) writeRef(ctx context.Context, ref, commit string) error {
 	if err := r.clearRefLock(ctx, ref); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path+".lock", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := createNew(os.MkdirAll, os.OpenFile, path+".lock", 0o666)
 	if err != nil {
 		return err
 	}

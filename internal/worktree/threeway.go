@@ -96,6 +96,10 @@ func (r *Repo) withSquashed(ctx context.Context, commit, other string) (string, 
 	if err != nil {
 		return "", err
 	}
-	standIn, err := r.commitTree(commit+"^{tree}", "Stand-in for a merge", append(strings.Fields(present), commit)...)
+	info, err := r.readCommit(ctx, commit)
+	if err != nil {
+		return "", err
+	}
+	standIn, err := r.commitTree(info.Tree, "Stand-in for a merge", append(strings.Fields(present), commit)...)
 	return standIn.Commit, err
 }

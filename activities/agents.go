@@ -55,6 +55,8 @@ type Call struct {
 	Position worktree.Position `json:"position,omitzero"`
 
 	Rank int `json:"rank"`
+	// Shared says that the call may run on another machine.
+	Shared bool `json:"shared,omitempty"`
 	// Eager lets the activity skip the queue, if the worker that runs the workflow has a slot.
 	Eager   bool `json:"eager,omitempty"`
 	Started bool `json:"started,omitempty"`

@@ -49,6 +49,10 @@ func (s *session) perform(ctx context.Context, request task.Request, out *Perfor
 	if _, err := os.Stat(s.path("")); err != nil && activity.GetInfo(ctx).Attempt > 1 && s.Shop.Config.Current().Remote != "" {
 		return proc.ErrNoResult
 	}
+	// The worktree may be new. A setup that ran later would take the act's files for its own.
+	if err := s.bench.Setup(ctx, s.path("")); err != nil {
+		return err
+	}
 	s.uncommitted = true
 	s.flight.announce(s.Key)
 	if request.Command != "" {

@@ -50,6 +50,8 @@ type Registered struct {
 	// Executor is the agent that is expected to do the work.
 	Executor   string `json:"executor,omitempty"`
 	Searchable bool   `json:"searchable,omitempty"`
+	// Shared says that workers on other machines may take part.
+	Shared bool `json:"shared,omitempty"`
 	// Earlier is set if the same task has run under this id before, which makes this start a no-op.
 	Earlier *task.Outcome `json:"earlier,omitempty"`
 }
@@ -72,7 +74,7 @@ func (r *Records) Register(ctx context.Context, in Registration) (Registered, er
 	if t.RunID != in.Follows && t.RunID != in.RunID {
 		return Registered{Earlier: new(t.Outcome())}, nil
 	}
-	out := Registered{Rules: cfg.Rules(), Searchable: r.Searchable}
+	out := Registered{Rules: cfg.Rules(), Searchable: r.Searchable, Shared: cfg.Remote != ""}
 	if out.Definition, err = r.Ledger.Definition(in.TaskID); err != nil {
 		return out, err
 	}

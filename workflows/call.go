@@ -56,7 +56,7 @@ func (t *taskRun) newCall(step prompt.Step) activities.Call {
 	course := &t.Course
 	call := activities.Call{
 		Key: fmt.Sprintf("%03d-%s", t.Calls+1, step), Base: t.Base, After: t.After, Position: t.Position,
-		Rank: t.spec.Priority.Rank(), Started: t.Started,
+		Rank: t.spec.Priority.Rank(), Started: t.Started, Shared: t.shared,
 		Brief: prompt.Brief{
 			Spec: t.spec, Memory: t.Memory,
 			Iteration: course.Iterations, Budget: course.Budget(), ApproachID: course.Approach.ID(), Plan: course.Approach.Plan,

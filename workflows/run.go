@@ -34,6 +34,7 @@ type taskRun struct {
 	// unsaved says that a signal has changed the task since it was recorded.
 	unsaved    bool
 	searchable bool
+	shared     bool
 	indexed    string
 
 	ready bool
@@ -71,6 +72,7 @@ func open(ctx workflow.Context, input converter.RawValue, launch *Launch) (*task
 	}
 
 	t.spec, t.foreground, t.searchable = registered.Spec, launch.Foreground, registered.Searchable
+	t.shared = registered.Shared
 	if launch.Progress != nil {
 		t.Progress = *launch.Progress
 	}

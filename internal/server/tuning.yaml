@@ -36,3 +36,6 @@ history.hostLevelCacheMaxSize: [{value: 2000}]
 
 # The version check calls out.
 frontend.enableServerVersionCheck: [{value: false}]
+
+# The membership ports ask for a certificate, like all others. The embedded server has none of them.
+system.enableRingpopTLS: [{value: true}]

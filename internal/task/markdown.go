@@ -5,15 +5,23 @@ import (
 	"strings"
 )
 
-// markup matches what Markdown could read as anything but text: inline marks anywhere, and block
-// marks at the start of a line. An underscore within a word is no mark.
-var markup = regexp.MustCompile("(?m)[\\\\`*\\[\\]<>|~&]|\\b_|_\\b|^[ \t]*[-+#=]")
+// What Markdown could read as anything but text.
+var (
+	// An underscore within a word is no mark, and a final # would close a heading.
+	inlineMarks = regexp.MustCompile("[\\\\`*\\[\\]<>|~&]|\\b_+|_+\\b|#$")
+	blockMark   = regexp.MustCompile(`(?m)^([ \t]*)([-+#=:])`)
+	listNumber  = regexp.MustCompile(`(?m)^([ \t]*\d+)([.)](?:[ \t]|$))`)
+	codeIndent  = regexp.MustCompile(`(?m)(\A|^[ \t]*\n)( {4}| {0,3}\t)`)
+)
 
 // Markdown escapes text so that it shows as written in a Markdown page.
 func Markdown(text string) string {
-	return markup.ReplaceAllStringFunc(Visible(text), func(mark string) string {
-		return mark[:len(mark)-1] + `\` + mark[len(mark)-1:]
+	text = inlineMarks.ReplaceAllStringFunc(Visible(text), func(marks string) string {
+		return strings.Repeat(`\`+marks[:1], len(marks))
 	})
+	text = blockMark.ReplaceAllString(text, `$1\$2`)
+	text = listNumber.ReplaceAllString(text, `$1\$2`)
+	return codeIndent.ReplaceAllString(text, "$1&#32;$2") // a space cannot be escaped
 }
 
 // MarkdownLine is Markdown for a place that holds one line, such as a heading or a table's cell.

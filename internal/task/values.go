@@ -61,12 +61,13 @@ func LastLine(text string, most int) string {
 }
 
 // Visible writes out the characters that could steer a terminal or hide or reorder text, so that
-// what a person reads is what is there. Newlines and tabs stay.
+// what a person reads is what is there. Newlines and tabs stay, as do the joiners that emoji and
+// some scripts need.
 func Visible(text string) string {
 	var b strings.Builder
 	for _, r := range text {
-		hidden := unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || strings.ContainsRune("\u200b\u2028\u2029\u2060\ufeff", r)
-		if hidden && r != '\n' && r != '\t' {
+		hidden := unicode.IsControl(r) || unicode.In(r, unicode.Cf, unicode.Zl, unicode.Zp)
+		if hidden && r != '\n' && r != '\t' && !unicode.Is(unicode.Join_Control, r) {
 			b.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
 		} else {
 			b.WriteRune(r)

@@ -112,14 +112,15 @@ func (w *Workspace) identify() (err error) {
 	if w.ID, err = readOrCreate(idPath, fresh); err != nil {
 		return err
 	}
-	if w.ID != filepath.Base(w.ID) || !filepath.IsLocal(w.ID) {
+	if w.ID == "" || strings.ContainsAny(w.ID, "./") {
 		return fmt.Errorf("%s is damaged: delete it", idPath)
 	}
 	lastRoot, err := readOrCreate(rootPath, w.Root)
 	if err != nil || lastRoot == w.Root {
 		return err
 	}
-	if isAnotherFile(filepath.Join((&Workspace{Root: lastRoot}).StateDir(), "id"), idPath) {
+	lastIDPath := filepath.Join((&Workspace{Root: lastRoot}).StateDir(), "id")
+	if lastID, _ := readLine(lastIDPath); lastID == w.ID && isAnotherFile(lastIDPath, idPath) {
 		w.ID = fresh
 		if err := writeLine(idPath, fresh); err != nil {
 			return err
@@ -135,10 +136,15 @@ func isAnotherFile(path, ours string) bool {
 }
 
 func readOrCreate(path, line string) (string, error) {
-	data, err := os.ReadFile(path)
+	stored, err := readLine(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return line, writeLine(path, line)
 	}
+	return stored, err
+}
+
+func readLine(path string) (string, error) {
+	data, err := os.ReadFile(path)
 	return strings.TrimSuffix(string(data), "\n"), err
 }
 

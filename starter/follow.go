@@ -3,6 +3,7 @@ package starter
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"dogged/internal/ledger"
@@ -17,6 +18,9 @@ var ErrNothingRunning = errors.New("nothing is running: start `dogged up`")
 // hostGrace is how long there may be no host, as during a restart or a handover.
 const hostGrace = 3 * time.Second
 
+// wakePatience bounds the wait for a host to take up a task that can go on: it may be paused.
+const wakePatience = 20 * time.Second
+
 func hasEnded(t ledger.Task) bool { return t.Phase == policy.Ended && t.StaleFiles == 0 }
 
 // Rests reports whether a task has parked, or has ended and its files are written.
@@ -26,6 +30,7 @@ func Rests(t ledger.Task) bool { return t.Phase == policy.Parked || hasEnded(t) 
 // skip, to tell, if that is not nil.
 func (p *Project) Follow(ctx context.Context, id string, skip int, tell func(task.Event)) (ledger.Task, error) {
 	var readErr error
+	lastActive := time.Now()
 	t, err := p.until(ctx, id, func(t ledger.Task) bool {
 		if tell != nil {
 			var events []task.Event
@@ -35,9 +40,54 @@ func (p *Project) Follow(ctx context.Context, id string, skip int, tell func(tas
 			}
 			skip += len(events)
 		}
-		return readErr != nil || Rests(t)
+		if !Rests(t) {
+			lastActive = time.Now()
+			return readErr != nil
+		}
+		return readErr != nil || time.Since(lastActive) > wakePatience || !p.aboutToGoOn(t)
 	})
 	return t, errors.Join(err, readErr)
+}
+
+// aboutToGoOn reports whether what a resting task waits for has come, and the host has yet to act on it.
+func (p *Project) aboutToGoOn(t ledger.Task) bool {
+	switch t.State {
+	case policy.Deferred:
+		released, _ := p.Ledger.Released() // the task rests if this cannot be read
+		if slices.ContainsFunc(released, func(other ledger.Task) bool { return other.ID == t.ID }) {
+			return true
+		}
+		now, err := p.Ledger.Task(t.ID)
+		return err == nil && now.RunID != t.RunID
+	case policy.BlockedIndependence:
+		return p.Workspace.Hosted() && p.hasIndependentCritic(t.ID)
+	default:
+		return false
+	}
+}
+
+func (p *Project) hasIndependentCritic(id string) bool {
+	definition, err := p.Ledger.Definition(id)
+	progress, _ := p.progress(id)
+	if err != nil || progress == nil {
+		return false
+	}
+	cfg := p.Config.Current()
+	return slices.ContainsFunc(cfg.Candidates(policy.Critic, progress.Routing.Or(definition.Spec.Routing)), func(name string) bool {
+		critic, _ := cfg.Agent(name)
+		return policy.Independent(critic.KnownFamily(), progress.Writers)
+	})
+}
+
+// AwaitTask returns a task, giving one that Temporal's own tools have only just started time to
+// reach the ledger.
+func (p *Project) AwaitTask(ctx context.Context, id string) (ledger.Task, error) {
+	for began := time.Now(); ; time.Sleep(20 * time.Millisecond) {
+		t, err := p.Ledger.Task(id)
+		if !errors.Is(err, ledger.ErrNotFound) || !p.Workspace.Hosted() || time.Since(began) > hostGrace || ctx.Err() != nil {
+			return t, err
+		}
+	}
 }
 
 // until watches a task in the ledger, more slowly the longer that it stays as it is.

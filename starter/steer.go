@@ -51,8 +51,8 @@ func (s *Starter) Retry(ctx context.Context, id string, retry Retry) error {
 	return s.start(ctx, t, launch)
 }
 
-func (s *Starter) progress(id string) (progress *workflows.Progress, err error) {
-	saved, err := s.Ledger.Progress(id)
+func (p *Project) progress(id string) (progress *workflows.Progress, err error) {
+	saved, err := p.Ledger.Progress(id)
 	if err == nil && saved != nil {
 		err = json.Unmarshal(saved, &progress)
 	}

@@ -6,10 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/spf13/cobra"
 
+	"dogged/internal/config"
 	"dogged/internal/intake"
 	"dogged/internal/ledger"
+	"dogged/internal/policy"
 	"dogged/internal/task"
 	"dogged/starter"
 )
@@ -34,6 +37,10 @@ func (a *app) addCommand() *cobra.Command {
 				return err
 			}
 			a.nameUncommitted(ctx, project, batch)
+			if !a.nameKnown(project, batch) {
+				a.out.line("%s", strings.Join(batch.IDs, "\n"))
+				return nil
+			}
 			return a.changeAndGoOn(ctx, project, func(s *starter.Starter) error {
 				err := s.Submit(ctx, batch, starter.Launch{})
 				if err == nil {
@@ -47,13 +54,28 @@ func (a *app) addCommand() *cobra.Command {
 	return cmd
 }
 
+// nameKnown says which tasks were added before, and reports whether the batch leaves any work to do.
+func (a *app) nameKnown(project *starter.Project, batch intake.Batch) (workLeft bool) {
+	if len(batch.New) == len(batch.IDs) {
+		return true
+	}
+	for _, id := range batch.IDs {
+		t, err := project.Ledger.Task(id)
+		if err == nil {
+			a.err.note(fmt.Sprintf("%s was added before, and is %s.", id, t.State))
+		}
+		workLeft = workLeft || t.Phase != policy.Ended
+	}
+	return workLeft
+}
+
 // nameUncommitted says which edits tasks that start from HEAD will not see.
 func (a *app) nameUncommitted(ctx context.Context, project *starter.Project, batch intake.Batch) {
 	if !slices.ContainsFunc(batch.New, func(t ledger.NewTask) bool { return t.Spec.Base == "" }) {
 		return
 	}
 	paths, _ := project.Repo.Uncommitted(ctx) // a repository that cannot be read fails the task, with the reason
-	paths = slices.DeleteFunc(paths, func(path string) bool { return slices.Contains(batch.New[0].Spec.Copy, path) })
+	paths = slices.DeleteFunc(paths, func(path string) bool { return !isLeftBehind(path, batch) })
 	if len(paths) == 0 {
 		return
 	}
@@ -63,4 +85,11 @@ func (a *app) nameUncommitted(ctx context.Context, project *starter.Project, bat
 		named += fmt.Sprintf(" and %d more", len(paths)-mostNamed)
 	}
 	a.err.line("%s %s", a.err.warn("Tasks start from HEAD, without your uncommitted changes to:"), named)
+}
+
+// isLeftBehind is false for what tasks have no use for, or get anyway.
+func isLeftBehind(path string, batch intake.Batch) bool {
+	return path != config.FileName && slices.ContainsFunc(batch.New, func(t ledger.NewTask) bool {
+		return !slices.ContainsFunc(t.Spec.Copy, func(glob string) bool { return doublestar.MatchUnvalidated(glob, path) })
+	})
 }

@@ -1,20 +1,15 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
-	"dogged/internal/ledger"
 	"dogged/internal/policy"
 	"dogged/internal/task"
-	"dogged/internal/workspace"
 	"dogged/starter"
 )
 
@@ -49,10 +44,12 @@ func (a *app) answerCommand(decision policy.Decision, short, effect, example str
 				return errors.New("only a person can answer an approval, and this is running inside a task")
 			}
 			answer := task.Answer{ID: args[0], Decision: decision, By: person(), Note: note}
-			if _, err := project.CheckAnswer(answer); err != nil {
+			pending, err := project.CheckAnswer(answer)
+			if err != nil {
 				return err
 			}
-			return a.changeAndGoOn(ctx, project, func(s *starter.Starter) error {
+			answer.ID = pending.ID // not a later one that the person has yet to see
+			return a.steer(ctx, project, pending.TaskID, func(s *starter.Starter) error {
 				approval, err := s.Answer(ctx, answer)
 				if err == nil {
 					a.out.line("Answered %s with %s:", approval.ID, a.out.bold(string(decision)))
@@ -75,75 +72,5 @@ func printRequest(p *printer, approval task.Approval) {
 	}
 	for _, step := range approval.Browser {
 		p.line("  %s %s", p.dim("browser:"), p.bold(step.String()))
-	}
-}
-
-// askInPlace puts a parked task's approval to the person at the terminal.
-func (r *foreground) askInPlace(ctx context.Context, id string) (answered bool, err error) {
-	r.asking <- struct{}{}
-	defer func() { <-r.asking }()
-	approval, err := r.project.Ledger.PendingApproval(id)
-	if err == nil {
-		r.err.heading("Task " + id + " needs your answer")
-		printRequest(r.err, approval)
-		answer := r.readAnswer(ctx, approval.ID)
-		if answer.Decision == "" {
-			return false, nil
-		}
-		err = r.presence.Do(ctx, func(s *starter.Starter, _ workspace.Mode) error {
-			_, err := s.Answer(ctx, answer)
-			return err
-		})
-	}
-	if errors.Is(err, ledger.ErrNotFound) {
-		r.err.note("It has been answered elsewhere.")
-		return true, nil
-	}
-	return true, err
-}
-
-// readAnswer returns no decision for "later", the end of input and Ctrl-C.
-func (r *foreground) readAnswer(ctx context.Context, approvalID string) task.Answer {
-	for {
-		answer := task.Answer{ID: approvalID, By: person()}
-		choice, ok := r.readLine(ctx, "[a]pprove, [r]eject, [m]odify, or decide [l]ater? ")
-		switch strings.ToLower(choice) {
-		case "a", "approve", "y", "yes":
-			answer.Decision = policy.Approve
-		case "r", "reject":
-			answer.Decision = policy.Reject
-		case "m", "modify":
-			answer.Decision = policy.Modify
-			answer.Note, ok = r.readLine(ctx, "What should it do instead? ")
-		case "l", "later":
-			ok = false
-		}
-		if !ok {
-			return task.Answer{}
-		}
-		if answer.Validate() == nil {
-			return answer
-		}
-	}
-}
-
-var stdinLines = sync.OnceValue(func() <-chan string {
-	lines := make(chan string)
-	go func() {
-		defer close(lines)
-		for scanner := bufio.NewScanner(os.Stdin); scanner.Scan(); {
-			lines <- strings.TrimSpace(scanner.Text())
-		}
-	}()
-	return lines
-})
-
-func (r *foreground) readLine(ctx context.Context, question string) (string, bool) {
-	fmt.Fprint(r.err, question)
-	select {
-	case line, ok := <-stdinLines():
-		return line, ok
-	case <-ctx.Done():
-		return "", false
 	}
 }

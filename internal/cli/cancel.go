@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -16,14 +15,17 @@ func (a *app) cancelCommand() *cobra.Command {
 		Example: "  dogged cancel fix-dates",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: a.withProject(func(ctx context.Context, project *starter.Project, ids []string) error {
-			_, err := a.change(ctx, project, func(s *starter.Starter) (errs error) {
-				for _, id := range ids {
+			if err := mustExist(project, ids); err != nil {
+				return err
+			}
+			_, err := a.change(ctx, project, func(s *starter.Starter) error {
+				return eachTask(ids, func(id string) error {
 					t, err := s.Cancel(ctx, id)
-					if errs = errors.Join(errs, err); err == nil {
+					if err == nil {
 						a.out.line("%s %s", t.ID, a.out.state(t.State))
 					}
-				}
-				return errs
+					return err
+				})
 			})
 			return err
 		}),

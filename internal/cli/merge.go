@@ -2,9 +2,11 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
+	"dogged/internal/policy"
 	"dogged/internal/task"
 	"dogged/starter"
 )
@@ -19,15 +21,29 @@ func (a *app) mergeCommand() *cobra.Command {
 		Example: "  dogged merge fix-dates",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: a.withProject(func(ctx context.Context, project *starter.Project, ids []string) error {
-			for _, id := range ids {
-				a.err.note("Checking " + id + " on the merged result.")
-				commit, err := project.Merge(ctx, id)
-				if err != nil {
-					return err
-				}
-				a.out.line("Merged %s as %s", id, task.ShortCommit(commit))
+			if err := mustExist(project, ids); err != nil {
+				return err
 			}
-			return nil
+			merged, err := a.mergeInOrder(ctx, project, ids)
+			if merged > 0 {
+				err = errors.Join(err, a.refreshExports(ctx, project))
+			}
+			return err
 		}),
 	}
+}
+
+// mergeInOrder stops at the first refusal, since later tasks may build on that one.
+func (a *app) mergeInOrder(ctx context.Context, project *starter.Project, ids []string) (merged int, err error) {
+	for i, id := range ids {
+		if t, _ := project.Ledger.Task(id); t.State == policy.Complete && t.MergedAs == "" { // Merge explains any other
+			a.err.note("Checking " + id + " on the merged result.")
+		}
+		commit, err := project.Merge(ctx, id)
+		if err != nil {
+			return i, err
+		}
+		a.out.line("Merged %s as %s", id, task.ShortCommit(commit))
+	}
+	return len(ids), nil
 }

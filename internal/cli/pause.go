@@ -23,13 +23,15 @@ func (a *app) pausedCommand(paused bool, name, short, done string) *cobra.Comman
 		Short:   short,
 		Example: "  dogged " + name,
 		Args:    cobra.NoArgs,
-		RunE: a.withProject(func(_ context.Context, project *starter.Project, _ []string) error {
+		RunE: a.withProject(func(ctx context.Context, project *starter.Project, _ []string) error {
 			if err := project.SetPaused(paused); err != nil {
 				return err
 			}
 			a.out.line("%s", done)
-			a.sayIfNothingRuns(project)
-			return nil
+			if !paused {
+				a.sayIfNothingRuns(project)
+			}
+			return a.refreshExports(ctx, project)
 		}),
 	}
 }

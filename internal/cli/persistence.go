@@ -20,7 +20,10 @@ func (a *app) persistenceCommand() *cobra.Command {
 			if err := override.Profile.UnmarshalText([]byte(args[1])); err != nil {
 				return starter.InputError{Err: err}
 			}
-			return a.changeAndGoOn(ctx, project, func(s *starter.Starter) error {
+			if err := mustExist(project, args[:1]); err != nil {
+				return err
+			}
+			return a.steer(ctx, project, args[0], func(s *starter.Starter) error {
 				err := s.Override(ctx, args[0], override)
 				if err == nil {
 					a.out.line("%s is now %s", args[0], override.Profile)

@@ -30,11 +30,17 @@ func (a *app) retryCommand() *cobra.Command {
 			return nil
 		},
 		RunE: a.withProject(func(ctx context.Context, project *starter.Project, ids []string) error {
+			if err := mustExist(project, ids); err != nil {
+				return err
+			}
 			if allFailed {
 				failed, err := project.Ledger.Tasks(ledger.Filter{State: policy.Failed})
-				if err != nil || len(failed) == 0 {
-					a.err.note("No task has failed.")
+				if err != nil {
 					return err
+				}
+				if len(failed) == 0 {
+					a.err.note("No task has failed.")
+					return nil
 				}
 				for _, t := range slices.Backward(failed) {
 					ids = append(ids, t.ID)
@@ -42,13 +48,13 @@ func (a *app) retryCommand() *cobra.Command {
 			}
 			retry.By = person()
 			return a.changeAndGoOn(ctx, project, func(s *starter.Starter) error {
-				for _, id := range ids {
-					if err := s.Retry(ctx, id, retry); err != nil {
-						return err
+				return eachTask(ids, func(id string) error {
+					err := s.Retry(ctx, id, retry)
+					if err == nil {
+						a.out.line("%s", id)
 					}
-					a.out.line("%s", id)
-				}
-				return nil
+					return err
+				})
 			})
 		}),
 	}

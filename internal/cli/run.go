@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
+	"sync"
 
 	"github.com/gofrs/flock"
 	"github.com/spf13/cobra"
@@ -63,7 +63,7 @@ type foreground struct {
 	presence *worker.Presence
 	follows  map[string]*flock.Flock
 	// asking lets one approval at a time have the terminal.
-	asking chan struct{}
+	asking sync.Mutex
 }
 
 func (r *foreground) run(ctx context.Context) error {
@@ -71,7 +71,7 @@ func (r *foreground) run(ctx context.Context) error {
 		return err
 	}
 	r.presence = &worker.Presence{Project: r.project, Options: worker.Options{Mode: workspace.ModeRun, Console: r.console()}}
-	r.follows, r.asking = map[string]*flock.Flock{}, make(chan struct{}, 1)
+	r.follows = map[string]*flock.Flock{}
 	tasks, err := r.work(ctx)
 	r.leave(ctx)
 	if ctx.Err() != nil {
@@ -92,6 +92,10 @@ func (r *foreground) work(ctx context.Context) ([]ledger.Task, error) {
 	if err := r.mark(ctx); err != nil {
 		return nil, err
 	}
+	r.nameKnown(r.project, r.batch)
+	if paused, _ := r.project.Ledger.Paused(); paused { // a ledger that cannot be read fails the next step
+		r.err.line("%s", r.err.warn("Agent work is paused until `dogged resume`."))
+	}
 	named := make(chan struct{})
 	go func() { // a large checkout takes a while to list, and the task need not wait for that
 		defer close(named)
@@ -107,6 +111,7 @@ func (r *foreground) work(ctx context.Context) ([]ledger.Task, error) {
 	keeping, stopKeeping := context.WithCancel(ctx)
 	keeper, ctx := errgroup.WithContext(keeping)
 	keeper.Go(func() error { return r.presence.Keep(ctx) })
+	keeper.Go(func() error { return r.tellLongRuns(ctx) })
 	tasks := make([]ledger.Task, len(r.batch.IDs))
 	followers, following := errgroup.WithContext(ctx)
 	for i, id := range r.batch.IDs {
@@ -192,20 +197,6 @@ func (r *foreground) leave(ctx context.Context) {
 		r.err.line("%s %s", r.err.bad("Could not stop an agent:"), err)
 	}
 	r.err.line("\nStopped. The same command, or `dogged up`, resumes the work.")
-}
-
-func (a *app) tell(event task.Event, withID bool) {
-	prefix, message := event.TS.Local().Format(time.TimeOnly), plain(event.Message)
-	if withID {
-		prefix += " " + event.TaskID
-	}
-	switch event.Type {
-	case task.EventAdded:
-		message = plain("added task " + event.TaskID)
-	case task.EventAgentSwitch, task.EventApprovalRequested, task.EventAntiPatternWarning, task.EventDiminishing:
-		message = a.err.warn(event.Message)
-	}
-	a.err.line("%s %s", a.err.dim(prefix), message)
 }
 
 func (r *foreground) summarise(id string) error {

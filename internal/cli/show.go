@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"dogged/internal/export"
+	"dogged/internal/policy"
 	"dogged/internal/task"
 	"dogged/internal/workspace"
 	"dogged/starter"
@@ -28,6 +29,12 @@ func (a *app) showCommand() *cobra.Command {
 		if a.json {
 			return printJSON(a.out, detail)
 		}
+		if detail.Phase == policy.Working && !project.Workspace.Hosted() {
+			detail.Explanation = export.Explanation{
+				Why:  strings.TrimSuffix("It cannot go on while nothing is running. When last seen: "+detail.Reason, " When last seen: "),
+				Next: []string{"dogged up", "dogged cancel " + detail.ID},
+			}
+		}
 		a.printVerdict(detail)
 		a.printNext(detail.Next)
 		a.printStory(detail)
@@ -38,8 +45,10 @@ func (a *app) showCommand() *cobra.Command {
 // printVerdict is the head of `show`, and the end of `run`.
 func (a *app) printVerdict(d export.Detail) {
 	a.out.line("%s: %s", a.out.bold(d.ID), a.out.state(d.State))
-	a.out.block(d.Why)
-	if d.PendingApproval != nil {
+	if d.PendingApproval == nil {
+		a.out.block(d.Why)
+	} else { // its reason is the why
+		a.out.block("It needs your answer.")
 		printRequest(a.out, *d.PendingApproval)
 	}
 	if d.Summary != "" {
@@ -85,5 +94,7 @@ func (a *app) printStory(d export.Detail) {
 	for _, event := range d.Events {
 		a.out.line("  %s %s", a.out.dim(event.TS.Local().Format(time.Stamp)), task.FirstLine(event.Message, 400))
 	}
-	a.out.note("\nPrompts and logs are in " + workspace.EvidenceRef(d.ID, ""))
+	if len(d.Runs) > 0 {
+		a.out.note("\nPrompts and logs are in " + workspace.EvidenceRef(d.ID, ""))
+	}
 }

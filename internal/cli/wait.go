@@ -20,7 +20,7 @@ func (a *app) waitCommand() *cobra.Command {
 		RunE: a.withProject(func(ctx context.Context, project *starter.Project, ids []string) (err error) {
 			tasks := make([]ledger.Task, len(ids))
 			for i, id := range ids { // a mistyped id should not show only hours later
-				if tasks[i], err = project.Ledger.Task(id); err != nil {
+				if tasks[i], err = project.AwaitTask(ctx, id); err != nil {
 					return err
 				}
 			}

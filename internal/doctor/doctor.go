@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -61,7 +62,7 @@ func Examine(ctx context.Context, dir string) []Finding {
 		return append(findings, Finding{Fault, "home", err.Error(), "set HOME or XDG_STATE_HOME"})
 	}
 	cfg := source.Current()
-	findings = append(findings, Finding{OK, SubjectConfig, fmt.Sprintf("%d agents", len(cfg.Agents)), ""}, examineSandbox(cfg))
+	findings = append(findings, Finding{OK, SubjectConfig, "agents: " + cmp.Or(strings.Join(slices.Sorted(maps.Keys(cfg.Agents)), ", "), "none"), ""}, examineSandbox(cfg))
 	if len(cfg.Candidates(policy.Executor, cfg.Defaults.Routing)) == 0 {
 		findings = append(findings, Finding{Fault, "executor", "none", config.ErrNoExecutor.Error()})
 	}

@@ -28,11 +28,19 @@ type Process struct {
 // Spawn starts any program in the repository, with the rig's environment.
 func (r *Rig) Spawn(program string, args ...string) *Process {
 	r.T.Helper()
-	p := &Process{rig: r, stdout: r.outputFile(), stderr: r.outputFile(), done: make(chan struct{})}
-	defer p.stdout.Close()
-	defer p.stderr.Close()
+	stdout, stderr := r.outputFile(), r.outputFile()
+	defer stdout.Close()
+	defer stderr.Close()
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = r.Dir, r.Env, p.stdout, p.stderr
+	cmd.Stdout, cmd.Stderr = stdout, stderr
+	return r.launch(cmd, stdout, stderr)
+}
+
+// launch starts a command whose output ends up in these files.
+func (r *Rig) launch(cmd *exec.Cmd, stdout, stderr *os.File) *Process {
+	r.T.Helper()
+	p := &Process{rig: r, stdout: stdout, stderr: stderr, done: make(chan struct{})}
+	cmd.Dir, cmd.Env = r.Dir, r.Env
 	require.NoError(r.T, cmd.Start())
 	p.Process = cmd.Process
 	go func() {

@@ -87,8 +87,20 @@ func (r *Rig) Read(name string) string { return gittest.Read(r.T, r.Dir, name) }
 // Git runs git in the repository.
 func (r *Rig) Git(args ...string) string { return gittest.Git(r.T, r.Dir, args...) }
 
+// WriteScratch writes a file in Scratch, and returns its path. One that starts with #! is executable.
+func (r *Rig) WriteScratch(name, content string) string {
+	gittest.Write(r.T, r.Scratch, gittest.Files{name: content})
+	return filepath.Join(r.Scratch, name)
+}
+
+// Touched reports whether a file exists in Scratch.
+func (r *Rig) Touched(name string) bool {
+	_, err := os.Stat(filepath.Join(r.Scratch, name))
+	return err == nil
+}
+
 // Touch makes an empty file in Scratch, for a scripted agent that waits for it.
-func (r *Rig) Touch(name string) { gittest.Write(r.T, r.Scratch, gittest.Files{name: ""}) }
+func (r *Rig) Touch(name string) { r.WriteScratch(name, "") }
 
 // Lines returns the lines of a file in Scratch, or none if it is missing.
 func (r *Rig) Lines(name string) []string {

@@ -28,10 +28,10 @@ type assistant struct {
 // toolAnswer has the fields of all the tools' answers.
 type toolAnswer struct {
 	export.Detail
-	Notice, Result, Diff string
-	NextOffset           int `json:"next_offset"`
-	Tasks                []ledger.Task
-	Counts               []ledger.StateCount
+	Notice, Result, Diff, Digest string
+	NextOffset                   int `json:"next_offset"`
+	Tasks                        []ledger.Task
+	Counts                       []ledger.StateCount
 }
 
 func mcpProcess(t *testing.T, r *rig.Rig, env ...string) *exec.Cmd {
@@ -149,6 +149,7 @@ func TestMCPShowsAnApprovalAndCannotAnswerIt(t *testing.T) {
 	r.Expect(3, "run", "Publish", "--id=publish", checkDone)
 	a := connectAssistant(t, r)
 	assert.Equal(t, "touch done", a.call("show_task", `{"id": "publish"}`).PendingApproval.Command)
+	assert.Contains(t, a.call("digest", `{}`).Digest, "dogged approve publish:1")
 
 	var writers []string
 	for tool, err := range a.Tools(t.Context(), nil) {

@@ -96,8 +96,7 @@ func (l *Ledger) Enqueued(receiver, id string) (bool, error) {
 func (l *Ledger) DueDeliveries(receiver string, now time.Time) ([]Delivery, error) {
 	return all(l.readers, func(d *Delivery) []any {
 		return []any{&d.ID, rawColumn{&d.Payload}, timeColumn{&d.Queued}, &d.Failures}
-	},
-		"SELECT id, data, queued, failures FROM notifications WHERE receiver = ? AND due <= ? ORDER BY failures, seq", receiver, now.UnixMilli())
+	}, "SELECT id, data, queued, failures FROM notifications WHERE receiver = ? AND due <= ? ORDER BY failures, seq", receiver, now.UnixMilli())
 }
 
 // PostponeDelivery counts a failure, and sets the time of the next try.

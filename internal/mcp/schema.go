@@ -9,6 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"dogged/internal/config"
+	"dogged/internal/export"
 	"dogged/internal/policy"
 )
 
@@ -58,6 +59,12 @@ func diffSchema() *jsonschema.Schema {
 func waitSchema() *jsonschema.Schema {
 	schema := schemaOf[waitInput]()
 	upTo(schema.Properties["seconds"], 30, 50) // clients commonly give up on a call after a minute
+	return schema
+}
+
+func digestSchema() *jsonschema.Schema {
+	schema := schemaOf[digestInput]()
+	upTo(schema.Properties["hours"], int(export.DigestPeriod.Hours()), 365*24)
 	return schema
 }
 

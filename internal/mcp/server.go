@@ -50,6 +50,9 @@ func (s Server) Serve(ctx context.Context) error {
 	mcp.AddTool(server, reader("wait_task", "Wait for a task",
 		"Wait briefly for a task to end or park, then return what show_task would. If its phase is still working, the time ran out.",
 		waitSchema()), onProject(s.Dir, wait))
+	mcp.AddTool(server, reader("digest", "Read the digest",
+		"Report what waits on the owner, what got done and what it cost. Start here when they ask what happened while they were away.",
+		digestSchema()), onProject(s.Dir, digest))
 	if err := server.Run(ctx, &mcp.StdioTransport{}); ctx.Err() == nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"dogged/internal/config"
+	"dogged/internal/export"
 	"dogged/internal/ledger"
 	"dogged/internal/policy"
 )
@@ -98,6 +99,9 @@ func (b *batch) addTask(event ledger.NumberedEvent) error {
 		return err
 	}
 	if event.State.Phase() == policy.Ended {
+		if t.Lane != 0 { // nobody asked for it, so it can wait for the digest
+			return nil
+		}
 		return b.add(taskEnded(t, event))
 	}
 	n := taskParked(t, event)
@@ -137,7 +141,11 @@ func (b *batch) addDigest() error {
 	if b.now.Before(digestDue(b.cursor.Digested.In(b.now.Location()))) {
 		return nil
 	}
-	return nil
+	digest, err := export.ReadDigest(b.Ledger, b.Config.Current(), b.cursor.Digested, b.now)
+	if err == nil {
+		b.cursor.Digested, err = b.now, b.add(daily(digest, b.now))
+	}
+	return err
 }
 
 // digestDue returns the first digestHour after the last digest.

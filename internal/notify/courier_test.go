@@ -146,8 +146,8 @@ func TestARefusedNotificationBacksOffAndIsGivenUp(t *testing.T) {
 	first, err := f.round(0)
 	require.EqualError(t, err, "it answered 400 Bad Request; it will be tried again")
 
-	for _, backOff := range []time.Duration{2, 4, 8, 16, 32, 64, 128, 256, 512, 600, 600} {
-		early, _ := f.round(backOff*time.Second - time.Millisecond)
+	for _, seconds := range []int{2, 4, 8, 16, 32, 64, 128, 256, 512, 600, 600} {
+		early, _ := f.round(time.Duration(seconds)*time.Second - time.Millisecond)
 		assert.Empty(t, early)
 		again, _ := f.round(time.Millisecond)
 		assert.Equal(t, first, again)
@@ -181,4 +181,33 @@ func TestAnOutageIsToldOnceItLasts(t *testing.T) {
 		assert.Contains(t, told[0].Text, "The agent claude has been down since Mar 1 10:")
 		assert.Empty(t, f.soundRound(time.Minute))
 	}
+}
+
+func TestALanesTaskIsToldOnlyIfItNeedsAnAnswer(t *testing.T) {
+	f := newFixture(t)
+	pilot := ledger.Definition{Spec: task.Spec{ID: "pilot"}, Job: task.Job{Lane: policy.LanePilot}}
+	require.NoError(t, f.Ledger.Add([]ledger.NewTask{{Definition: pilot}}, f.now))
+	f.reach("pilot", policy.DeferredBrowserWrite)
+	f.reach("pilot", policy.Complete)
+	told := f.soundRound(0)
+	require.Len(t, told, 1)
+	assert.Equal(t, TaskParked, told[0].Kind)
+}
+
+func TestADigestComesEachMorning(t *testing.T) {
+	f := newFixture(t)
+	f.soundRound(0)
+	f.reach("a", policy.Complete)
+	assert.Equal(t, []string{"a"}, taskIDs(f.soundRound(22*time.Hour)), "it is 07:00")
+
+	told := f.soundRound(time.Hour)
+	require.Len(t, told, 1)
+	assert.Equal(t, Daily, told[0].Kind)
+	assert.Contains(t, told[0].Text, "Tasks since Mar 1 09:00 UTC: 1 complete.\nApprovals waiting: 0.")
+	assert.Empty(t, f.soundRound(time.Hour))
+
+	told = f.soundRound(7 * 24 * time.Hour)
+	require.Len(t, told, 1, "one for all the days that were missed")
+	assert.Contains(t, told[0].Text, "Tasks since Mar 2 08:00 UTC: none.")
+	assert.Equal(t, []string{"dogged digest --since 169h"}, told[0].Next)
 }

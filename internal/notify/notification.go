@@ -46,6 +46,7 @@ type Notification struct {
 	Reason   string              `json:"reason,omitempty"`
 	Approval *task.Approval      `json:"approval,omitempty"`
 	Agent    *ledger.AgentOutage `json:"agent,omitempty"`
+	Digest   *Digest             `json:"digest,omitempty"`
 
 	// key tells it from others of its kind, and page is the path of its URL.
 	key, page string

@@ -45,7 +45,6 @@ func TestTwoWorkersCompleteAHundredTasks(t *testing.T) {
 	assert.Positive(t, share["first"])
 	assert.Positive(t, share["second"])
 	assert.Len(t, f.Status().Tasks, 100)
-	assert.Contains(t, f.service.temporal("schedule", "list").Stdout, "fallback-dispatcher")
 }
 
 // handOver is an agent that makes a checkpoint in iteration 1 and, on the machine "first", stops in

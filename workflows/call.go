@@ -27,6 +27,10 @@ var retryPolicy = &temporal.RetryPolicy{InitialInterval: 100 * time.Millisecond,
 
 const timeLayout = "2006-01-02 15:04:05 UTC"
 
+// sharedTimeout stands in for CrashTimeout where there are other machines. On one machine a call
+// that is given out again takes up its agent; on another it starts over, so a blip must not move it.
+const sharedTimeout = 30 * time.Second
+
 // longCall is the length of a call after which a task takes its turn with the other started tasks.
 // After a shorter one it keeps its slot, which saves the trip through the queue.
 const longCall = 5 * time.Second
@@ -40,10 +44,14 @@ type refused struct{ *policy.Refusal }
 func (r refused) Error() string { return r.Reason }
 
 func withAgentOptions(ctx workflow.Context, call activities.Call, summary string) workflow.Context {
+	silence := CrashTimeout
+	if call.Shared {
+		silence = sharedTimeout
+	}
 	return workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		TaskQueue:             TaskQueue,
 		StartToCloseTimeout:   forever,
-		HeartbeatTimeout:      CrashTimeout,
+		HeartbeatTimeout:      silence,
 		RetryPolicy:           retryPolicy,
 		Priority:              temporal.Priority{PriorityKey: call.Rank},
 		DisableEagerExecution: !call.Eager,

@@ -18,13 +18,18 @@ func Credentials(home string) []string {
 		under(home, ".ssh", ".gnupg", ".aws", ".azure", ".oci", ".kube", ".docker", ".netrc", ".git-credentials",
 			".git-credential-cache", ".cache/git/credential", ".pgpass", ".pypirc", ".vault-token", ".password-store",
 			".cargo/credentials.toml", ".gem/credentials", ".terraform.d/credentials.tfrc.json", ".local/share/keyrings"),
-		underConfig(home, "gh", "hub", "glab-cli", "gcloud", "doctl", "op", "rclone", "temporalio", "git/credentials"),
+		underConfig(home, "gh", "hub", "glab-cli", "gcloud", "doctl", "op", "rclone", "git/credentials"),
 		under(runtimeDir, "bus", "systemd", "gnupg", "keyring", "gcr", "openssh_agent", "docker.sock", "podman"),
 		under("/run", "docker.sock", "podman", "containerd"),
 		under(cmp.Or(os.Getenv("TMUX_TMPDIR"), "/tmp"), fmt.Sprintf("tmux-%d", os.Getuid())),
-		namedBy("SSH_AUTH_SOCK", "GNUPGHOME", "GH_CONFIG_DIR", "AWS_SHARED_CREDENTIALS_FILE", "TEMPORAL_CONFIG_FILE",
-			"TEMPORAL_TLS_CLIENT_KEY_PATH", "TEMPORAL_TLS_CLIENT_CERT_PATH"),
+		namedBy("SSH_AUTH_SOCK", "GNUPGHOME", "GH_CONFIG_DIR", "AWS_SHARED_CREDENTIALS_FILE"),
 	)
+}
+
+// TemporalKeys lists where the keys to an outside Temporal service are kept.
+func TemporalKeys(home string) []string {
+	return append(underConfig(home, "temporalio", "dogged"),
+		namedBy("TEMPORAL_CONFIG_FILE", "TEMPORAL_TLS_CLIENT_KEY_PATH", "TEMPORAL_TLS_CLIENT_CERT_PATH")...)
 }
 
 // StartupFiles lists the files through which a command could have its code run

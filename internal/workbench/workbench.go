@@ -86,7 +86,8 @@ func (s Shop) ReadOnlyJail() []string {
 
 // private lists what no command may see.
 func (s Shop) private() []string {
-	return []string{s.Workspace.SecretsDir(), s.Workspace.StateDir()}
+	home, _ := os.UserHomeDir() // with none, there is nothing in it to hide
+	return append(sandbox.TemporalKeys(home), s.Workspace.SecretsDir(), s.Workspace.StateDir())
 }
 
 func (s Shop) readOnlyPolicy() sandbox.Policy {

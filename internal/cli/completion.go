@@ -68,9 +68,11 @@ func (a *app) argumentCompletions() map[string]cobra.CompletionFunc {
 		"run": taskFiles, "add": taskFiles,
 		"show": inOrder(anyTask), "logs": inOrder(anyTask), "diff": inOrder(anyTask),
 		"approve": inOrder(parked), "reject": inOrder(parked), "modify": inOrder(parked),
-		"wait": unfinished, "retry": reopenable, "cancel": inOrder(unfinished), "merge": inOrder(mergeable),
+		"wait": unfinished, "retry": reopenable, "cancel": unfinished, "merge": mergeable,
 		"persistence":         inOrder(unfinished, choices(policy.Standard.Options())),
 		"antipatterns forget": inOrder(a.suggest(fingerprints)),
+		"portfolio pin":       inOrder(a.suggest(candidates)),
+		"portfolio drop":      inOrder(a.suggest(candidates)),
 	}
 }
 
@@ -165,6 +167,14 @@ func fingerprints(project *starter.Project) (found []suggestion, _ error) {
 	registry, err := export.ReadRegistry(project.Ledger)
 	for _, entry := range registry.Entries {
 		found = append(found, suggestion{entry.Fingerprint[:shortFingerprint], entry.Approach + ": " + entry.FailureKind})
+	}
+	return found, err
+}
+
+func candidates(project *starter.Project) (found []suggestion, _ error) {
+	all, err := project.Portfolio()
+	for _, candidate := range all {
+		found = append(found, suggestion{candidate.ID, candidate.Title})
 	}
 	return found, err
 }

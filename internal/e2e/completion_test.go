@@ -35,6 +35,7 @@ func TestCompletionFitsEachCommand(t *testing.T) {
 		"merge ":                     "done",
 		"retry ":                     "done",
 		"cancel ":                    "queued parked",
+		"cancel parked ":             "queued",
 		"wait queued ":               "parked",
 		"persistence queued ":        "standard persistent exhaustive",
 		"add ":                       "yaml yml json",

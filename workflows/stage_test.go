@@ -66,7 +66,7 @@ func newStage(t *testing.T, script string) *stage {
 	gate, err := admission.Open(admission.Options{Ledger: books, Config: source, Freed: func() {}})
 	require.NoError(t, err)
 	return &stage{
-		T: t, cast: &cast{script: script}, now: time.Date(2027, 1, 2, 0, 0, 0, 0, time.UTC),
+		T: t, cast: &cast{script: script}, now: policy.Day(time.Now()),
 		spec: task.Spec{ID: "fix", Goal: "Fix the parser", Checks: task.List{"make test"}, Persistence: policy.Standard},
 		records: &activities.Records{
 			Shop:   workbench.Shop{Workspace: ws, Repo: repo, Pool: proc.NewPool(), Config: source},

@@ -75,7 +75,7 @@ func TestARateLimitIsWaitedOutAtNoCost(t *testing.T) {
 			reset := s.now.Add(5 * time.Hour)
 			s.reviews = "a"
 			s.instead(step, 1, activities.Called{Agent: "script", Refusal: &policy.Refusal{State: policy.WaitingRateLimit, Until: reset}})
-			s.at(5*time.Hour-time.Second, func() { assert.Contains(t, s.in(policy.WaitingRateLimit).Reason, "2027-01-02 05:00:00") })
+			s.at(5*time.Hour-time.Second, func() { assert.Contains(t, s.in(policy.WaitingRateLimit).Reason, "05:00:00 UTC") })
 			s.run(policy.Complete)
 
 			assert.Equal(t, reset, s.now)

@@ -84,7 +84,7 @@ func TestARepairThatCannotStartIsRefunded(t *testing.T) {
 	s.run(policy.Failed)
 	assert.Equal(t, 11, s.detail().Budget-s.detail().Iterations)
 
-	s.retry("p", policy.Complete)
+	s.retry("p")
 	assert.Equal(t, []policy.Settlement{policy.RepairStartFailed, policy.ValidationPassed}, s.settlements())
 	assert.Equal(t, []string{"repair-start-failed", "validation-passed"}, s.verdicts(task.EventRepair))
 }

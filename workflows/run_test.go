@@ -41,7 +41,7 @@ func TestAStepThatHaltsIsWhereARetryBegins(t *testing.T) {
 			assert.Empty(t, s.callsOf("report"))
 			halted := s.calls[len(s.calls)-1]
 
-			s.retry("p", policy.Complete)
+			s.retry("p")
 			assert.Equal(t, want, s.steps())
 			assert.Greater(t, s.calls[0].Key[:3], halted.Key[:3])
 		})
@@ -52,7 +52,7 @@ func TestRetryAfterTheReporterFailedRunsOnlyTheReporter(t *testing.T) {
 	s := newStage(t, "p")
 	s.instead("report", 1, activities.Called{Halt: &activities.Halt{State: policy.Failed}})
 	commit := s.run(policy.Failed).Commit
-	s.retry("x", policy.Complete)
+	s.retry("x")
 	assert.Equal(t, "report", s.steps())
 	assert.Equal(t, commit, s.detail().Commit)
 }
@@ -79,7 +79,7 @@ func TestRetryFromEachEnd(t *testing.T) {
 			commit := s.run(tc.state).Commit
 			before := s.rows()
 
-			s.retry("p", policy.Complete)
+			s.retry("p")
 			assert.Equal(t, tc.first, s.calls[0].step)
 			assert.Equal(t, commit, s.iterations[0].Head.Commit, "its work is kept")
 			assert.Len(t, s.iterations[0].Brief.Lessons, len(before))
@@ -93,7 +93,7 @@ func TestRetryFromEachEnd(t *testing.T) {
 func TestACompleteTaskReopensOnTheCurrentBase(t *testing.T) {
 	s := newStage(t, "p")
 	s.run(policy.Complete)
-	s.retry("p", policy.Complete)
+	s.retry("p")
 	assert.Equal(t, "attempt review report", s.steps())
 	assert.Equal(t, "new-base", s.iterations[0].Base)
 	assert.Zero(t, s.iterations[0].Head, "so that the baseline is measured again")
@@ -131,7 +131,7 @@ func TestCancelDuringEachWait(t *testing.T) {
 			assert.Empty(t, pending)
 			assert.Empty(t, s.callsOf("report"))
 			assert.NotContains(t, s.settlements(), policy.Settlement(""))
-			s.retry("p", policy.Complete)
+			s.retry("p")
 		})
 	}
 }

@@ -132,15 +132,15 @@ func (s *stage) run(state policy.State) task.Outcome {
 	return s.endsAs(state, nil)
 }
 
-// retry reopens the task from the ledger, as a person would, with a new script.
-func (s *stage) retry(script string, state policy.State) {
+// retry reopens the task from the ledger, as a person would, with a script that completes it.
+func (s *stage) retry(script string) {
 	s.Helper()
 	saved, err := s.records.Ledger.Progress(s.spec.ID)
 	require.NoError(s, err)
 	launch := Launch{Follows: s.detail().RunID, Retry: &Retry{By: "owner", Note: "try again", Base: "new-base"}}
 	require.NoError(s, json.Unmarshal(saved, &launch.Progress))
 	s.cast = &cast{script: script, trees: s.trees}
-	s.endsAs(state, &launch)
+	s.endsAs(policy.Complete, &launch)
 }
 
 func (s *stage) detail() export.Detail {

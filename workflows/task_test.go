@@ -224,8 +224,8 @@ func TestATaskComesAfterAnother(t *testing.T) {
 	second := s.spec
 
 	s.spec = first
-	s.retry("p", policy.Complete)
+	s.retry("p")
 	s.spec = second
-	s.retry("p", policy.Complete)
+	s.retry("p")
 	assert.Equal(t, []string{"commit-1"}, s.iterations[0].After)
 }

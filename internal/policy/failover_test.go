@@ -120,7 +120,7 @@ func TestCoolDowns(t *testing.T) {
 		health, now := Health{}, outageTime
 		for strike := range 100 {
 			health = health.After(outage, now, now, coolDown)
-			assert.Equal(t, []time.Duration{1, 2, 4, 5}[min(strike, 3)]*time.Minute, health.Until.Sub(now))
+			assert.Equal(t, []float64{1, 2, 4, 5}[min(strike, 3)], health.Until.Sub(now).Minutes())
 			now = health.Until
 		}
 		assert.Equal(t, outageTime, health.Since)

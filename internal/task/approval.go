@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -79,13 +80,13 @@ type BrowserStep struct {
 
 // String returns the whole step on one line.
 func (s BrowserStep) String() string {
-	line := string(s.Action)
+	words := []string{string(s.Action)}
 	for _, part := range []string{s.URL, s.Selector, s.Value} {
 		if part != "" {
-			line += fmt.Sprintf(" %q", part)
+			words = append(words, strconv.Quote(part))
 		}
 	}
-	return line
+	return strings.Join(words, " ")
 }
 
 // Approval is a question that waits on a person.

@@ -161,6 +161,7 @@ func (w *wander) store() {
 }
 
 func TestEveryCourseEndsWithinItsLimits(t *testing.T) {
+	// The same courses every time, unless -rapid.seed asks for others.
 	if flag.Lookup("rapid.seed").Value.String() == "0" {
 		require.NoError(t, flag.Set("rapid.seed", "1"))
 		require.NoError(t, flag.Set("rapid.checks", "500"))

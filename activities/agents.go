@@ -92,7 +92,14 @@ type Called struct {
 	Position worktree.Position `json:"position,omitzero"`
 	// Parcel is the commit that carries the evidence of a call on another machine.
 	Parcel string `json:"parcel,omitempty"`
+
+	// rests says that the task now ends or parks.
+	rests bool
 }
+
+// Vacates reports whether the call's slot should go to the queue at once, because no next call of
+// its task will come for it.
+func (c Called) Vacates() bool { return c.rests || c.Refusal != nil || c.Halt != nil || c.Parcel != "" }
 
 // Halt ends a task where it stands. A retry takes the same step again.
 type Halt struct {

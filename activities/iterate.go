@@ -83,6 +83,7 @@ func (a *Agents) Iterate(ctx context.Context, in Iteration) (Result[Iterated], e
 			return err
 		}
 		out.read(result, in.MayAskLeave)
+		s.called.rests = out.Request != nil
 		if err := s.checkpoint(ctx, out); err != nil || out.Request != nil {
 			return err
 		}

@@ -1,6 +1,8 @@
 package worker
 
 import (
+	"bytes"
+	"context"
 	"io"
 	"log/slog"
 	"os"
@@ -45,6 +47,10 @@ func (r *rotatingFile) open() (err error) {
 }
 
 func (r *rotatingFile) Write(p []byte) (int, error) {
+	// Temporal reports as an error each poll that a clean stop cuts off.
+	if bytes.Contains(p, []byte(context.Canceled.Error())) {
+		return len(p), nil
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	// Stat fails after an open that failed, as on a full disk, which is then tried again.

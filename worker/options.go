@@ -4,6 +4,7 @@ import (
 	"sync"
 	"time"
 
+	"go.temporal.io/sdk/interceptor"
 	"go.temporal.io/sdk/worker"
 
 	"dogged/activities"
@@ -33,12 +34,13 @@ func workerOptions(concurrency int) (worker.Options, error) {
 			return worker.Options{}, err
 		}
 	}
+	agentSlots := newSlots(concurrency)
 	tuner, err := worker.NewCompositeTuner(worker.CompositeTunerOptions{
 		WorkflowSlotSupplier: fixed[0], LocalActivitySlotSupplier: fixed[1], NexusSlotSupplier: fixed[2],
-		ActivitySlotSupplier: newSlots(concurrency),
+		ActivitySlotSupplier: agentSlots,
 	})
 	return worker.Options{
-		Tuner: tuner,
+		Tuner: tuner, Interceptors: []interceptor.WorkerInterceptor{agentSlots},
 		// One poller takes tasks in the queue's order, and leaves the other free slots to eager starts.
 		MaxConcurrentActivityTaskPollers: 1,
 		MaxConcurrentWorkflowTaskPollers: 4,

@@ -6,20 +6,24 @@ import (
 	"sync"
 	"time"
 
+	"go.temporal.io/sdk/interceptor"
 	"go.temporal.io/sdk/worker"
 )
 
 // linger is how long a slot is kept from the queue after an activity.
-const linger = 50 * time.Millisecond
+const linger = 300 * time.Millisecond
 
 // slots are the `concurrency` places for agent runs. Between two of a task's activities its
 // workflow needs a moment, in which the queue would hand the slot to a task that has not started.
 // So a slot lingers, and an eager start may take it meanwhile.
 type slots struct {
+	interceptor.WorkerInterceptorBase
 	free chan struct{}
 
 	mu        sync.Mutex
 	lingering []*time.Timer
+	// vacated counts the activities, now ending, after which a slot need not linger.
+	vacated int
 }
 
 // used marks the permit of a slot in which an activity ran.
@@ -69,8 +73,33 @@ func (s *slots) ReleaseSlot(info worker.SlotReleaseInfo) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.vacated > 0 {
+		s.vacated--
+		release()
+		return
+	}
 	// No more can linger than there are slots, so any older timer has fired.
 	s.lingering = append(s.lingering[max(0, len(s.lingering)+1-cap(s.free)):], time.AfterFunc(linger, release))
 }
 
 func (s *slots) MaxSlots() int { return cap(s.free) }
+
+// InterceptActivity lets the slots see each result, which a slot supplier is not told.
+func (s *slots) InterceptActivity(_ context.Context, next interceptor.ActivityInboundInterceptor) interceptor.ActivityInboundInterceptor {
+	return &resultWatcher{ActivityInboundInterceptorBase: interceptor.ActivityInboundInterceptorBase{Next: next}, slots: s}
+}
+
+type resultWatcher struct {
+	interceptor.ActivityInboundInterceptorBase
+	slots *slots
+}
+
+func (w *resultWatcher) ExecuteActivity(ctx context.Context, in *interceptor.ExecuteActivityInput) (any, error) {
+	result, err := w.Next.ExecuteActivity(ctx, in)
+	if called, ok := result.(interface{ Vacates() bool }); ok && called.Vacates() {
+		w.slots.mu.Lock()
+		defer w.slots.mu.Unlock()
+		w.slots.vacated++
+	}
+	return result, err
+}

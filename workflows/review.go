@@ -28,10 +28,13 @@ func (t *taskRun) review(ctx workflow.Context) error {
 		critic = result.Agent + " (not independent: same family, or an unknown one)"
 	}
 	move := t.Course.Reviewed(review.Findings)
+	message := fmt.Sprintf("review by %s: %s", critic, review.Verdict)
+	if len(review.Findings) > 0 {
+		message += fmt.Sprintf(", with %d of %d findings blocking", len(t.Course.Repairs.Findings), len(review.Findings))
+	}
 	t.event(task.Event{
 		Type: task.EventReview, Iteration: t.Course.Iterations, Agent: result.Agent, Independent: &independent,
-		Verdict: string(review.Verdict), Findings: review.Findings, Tests: review.Tests,
-		Message: fmt.Sprintf("review by %s: %s, with %d of %d findings blocking", critic, review.Verdict, len(t.Course.Repairs.Findings), len(review.Findings)),
+		Verdict: string(review.Verdict), Findings: review.Findings, Tests: review.Tests, Message: message,
 	})
 	if move.State == policy.Complete {
 		t.complete(move, "the review passed")

@@ -65,9 +65,11 @@ func open(ctx workflow.Context, input converter.RawValue, launch *Launch) (*task
 	registration.Follows = launch.Follows
 	var registered activities.Registered
 	if err := workflow.ExecuteLocalActivity(t.books, records.Register, registration).Get(t.books, &registered); err != nil {
+		t.State, t.Reason = policy.Failed, err.Error() // for the query
 		return nil, nil, err
 	}
 	if registered.Earlier != nil {
+		t.State, t.Reason = registered.Earlier.State, registered.Earlier.Reason
 		return nil, registered.Earlier, nil
 	}
 

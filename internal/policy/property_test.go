@@ -116,7 +116,11 @@ func (w *wander) step() Move {
 	case StepEscalate:
 		return w.Escalated(!w.oneIn(3, "gives up"))
 	case StepBlocker:
-		return w.Tested(w.Questions(!w.oneIn(3, "in its control")), !w.oneIn(4, "no plan"))
+		move := w.Tested(w.Questions(!w.oneIn(3, "in its control")), !w.oneIn(4, "no plan"))
+		if move.Step == StepRest {
+			w.plan() // it is adopted before the rest
+		}
+		return move
 	case StepBlocked:
 		w.approvals++
 		require.LessOrEqual(w.t, w.approvals, 2)
@@ -127,7 +131,7 @@ func (w *wander) step() Move {
 		require.Equal(w.t, StepRest, w.move.Step)
 		w.rests++
 		require.Equal(w.t, 1, w.rests)
-		return w.plan()
+		return Move{Step: StepLookup}
 	}
 }
 

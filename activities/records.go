@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"time"
 
 	"go.temporal.io/sdk/temporal"
 
@@ -176,6 +177,9 @@ const mostKnown = 12
 // LookUp looks an approach up in the anti-pattern registry.
 func (r *Records) LookUp(_ context.Context, in Lookup) (LookedUp, error) {
 	entries, err := r.Ledger.AntiPatternsOf(in.Class, in.GoalHash)
+	// Only `dogged up` archives, and `dogged run` must not skip an approach for ever.
+	expiry := r.Shop.Config.Current().RegistryExpiry(time.Now())
+	entries = slices.DeleteFunc(entries, func(e task.AntiPattern) bool { return !e.LastSeen.After(expiry) })
 	var out LookedUp
 	if i := slices.IndexFunc(entries, func(e task.AntiPattern) bool { return e.InputsHash == in.InputsHash }); i >= 0 {
 		out.Failures = entries[i].Count

@@ -195,6 +195,10 @@ func (t *taskRun) conclude(err error) (task.Outcome, error) {
 
 func (t *taskRun) end(state policy.State, reason string) {
 	t.abandonRepair(reason)
+	if a := t.Answered; a != nil && a.Answer.Decision == policy.Approve && (a.Approval.Command != "" || len(a.Approval.Browser) > 0) {
+		t.Memory.AddNotice("The owner approved your request (" + task.FirstLine(a.Approval.Reason, 300) + "), and the task was stopped " +
+			"as Dogged performed it. It may have happened: find out before you ask again, and say so if you do.")
+	}
 	// An approval is for the task as it stood. After a retry, the executor asks again.
 	t.Pending, t.Answered = nil, nil
 	t.setState(state, reason)

@@ -176,3 +176,11 @@ func TestAnAnswerThatComesAsTheHistoryFillsIsKept(t *testing.T) {
 	assert.Equal(t, "attempt perform attempt review report", s.steps())
 	assert.Equal(t, policy.Exhaustive, s.detail().Profile)
 }
+
+func TestAfterARetryTheExecutorHearsOfAnActThatWasCutOff(t *testing.T) {
+	s := everyStep(t)
+	s.hang("perform", func() { s.env.CancelWorkflow() })
+	s.run(policy.Cancelled)
+	s.retry("p")
+	assert.Contains(t, strings.Join(s.iterations[0].Brief.Notices, " "), "It may have happened")
+}

@@ -229,3 +229,11 @@ func TestATaskComesAfterAnother(t *testing.T) {
 	s.retry("p")
 	assert.Equal(t, []string{"commit-1"}, s.iterations[0].After)
 }
+
+func TestAnExpiredAntiPatternNoLongerCounts(t *testing.T) {
+	s := newStage(t, "p")
+	s.now = s.now.Add(-91 * oneDay)
+	s.failedBefore(3, "initial")
+	s.run(policy.Complete)
+	assert.Equal(t, []string{"AP-01 complete"}, s.rows())
+}

@@ -41,9 +41,13 @@ func lastObject(message string) (json.RawMessage, error) {
 	rest := message[max(0, len(message)-MaxBytes):]
 	var last json.RawMessage
 	problem := errors.New("the message holds no JSON object")
+	var broken error
 	for {
 		start := objectStart.FindStringIndex(rest)
 		if start == nil {
+			if broken != nil && strings.Count(rest, "}") > strings.Count(rest, "{") {
+				return nil, broken // it closes only now, so what was found is part of it
+			}
 			return last, problem
 		}
 		rest, last = rest[start[0]:], nil
@@ -53,6 +57,7 @@ func lastObject(message string) (json.RawMessage, error) {
 			continue
 		}
 		problem = fmt.Errorf("the last JSON object is not valid: %w", err)
+		broken = problem
 		var syntax *json.SyntaxError
 		if !errors.As(err, &syntax) {
 			return nil, problem

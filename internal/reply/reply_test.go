@@ -142,3 +142,8 @@ func FuzzReplies(f *testing.F) {
 		}
 	})
 }
+
+func TestAnObjectInsideABrokenOneIsNoReply(t *testing.T) {
+	_, err := Parse[Review](`{"verdict": "reject", "findings": [{"severity": "major", "summary": "it returns {"verdict": "pass"} always"}]}`)
+	assert.ErrorContains(t, err, "not valid")
+}

@@ -4,14 +4,14 @@
 package activities
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"syscall"
-
-	"go.temporal.io/sdk/activity"
 
 	"dogged/internal/admission"
 	"dogged/internal/policy"
@@ -118,7 +118,7 @@ type refused struct{ *policy.Refusal }
 
 func (r refused) Error() string { return r.Reason }
 
-// ownTries is how often an activity is tried before Dogged's own trouble fails the task.
+// ownTries is how often Dogged's own trouble must strike one activity to fail its task.
 const ownTries = 3
 
 // serve is the frame of every Agents activity: it runs work in a session, and sorts what went
@@ -134,11 +134,14 @@ func serve[T any](ctx context.Context, a *Agents, call Call, work func(context.C
 	if err == nil {
 		err = s.depart(ctx)
 	}
+	if err != nil { // git and SQLite do not always say that the disk is full
+		err = cmp.Or(proc.CheckRoom(a.Shop.Workspace.Dir(), a.Shop.Workspace.Home, a.Shop.Repo.CommonDir), err)
+	}
 	switch {
 	case ctx.Err() != nil:
 		return Result[T]{}, fmt.Errorf("stopped: %s", context.Cause(ctx).Error()) // not a cancellation, which Temporal would not retry
 	case err == nil:
-	case passing(err) || activity.GetInfo(ctx).Attempt < ownTries:
+	case passing(err) || flight.fault() < ownTries:
 		a.Flights.complain(a.Log, s.taskID(), err)
 		return Result[T]{}, err
 	default:
@@ -168,8 +171,9 @@ func (s *session) sort(err error) error {
 
 // passing reports whether trouble is of a kind that goes away, and must not fail a task.
 func passing(err error) bool {
-	// git and SQLite report a full disk only in words.
+	// git and SQLite report a full disk only in words, and git may have made room again by cleaning up.
 	text := strings.ToLower(err.Error())
 	return errors.Is(err, proc.ErrNoResult) || errors.Is(err, ErrHome) || errors.Is(err, worktree.ErrRemote) ||
-		strings.Contains(text, syscall.ENOSPC.Error()) || strings.Contains(text, "disk is full")
+		slices.ContainsFunc([]string{syscall.ENOSPC.Error(), syscall.EDQUOT.Error(), "disk is full", "out of diskspace"},
+			func(words string) bool { return strings.Contains(text, words) })
 }

@@ -45,13 +45,18 @@ type Flights struct {
 
 	mu     sync.Mutex
 	byTask map[string]*flight
+	// faults counts the tries that ended in Dogged's own trouble. Temporal's count will not do: it
+	// includes each restart, and each try on a full disk.
+	faults map[activityKey]int
 	// complained is when trouble was last logged.
 	complained time.Time
 }
 
+type activityKey struct{ runID, activityID string }
+
 // NewFlights returns the Flights of a host that runs until life ends.
 func NewFlights(life context.Context, c client.Client, identity string) *Flights {
-	return &Flights{life: life, client: c, identity: identity, byTask: map[string]*flight{}}
+	return &Flights{life: life, client: c, identity: identity, byTask: map[string]*flight{}, faults: map[activityKey]int{}}
 }
 
 type flight struct {
@@ -154,6 +159,15 @@ func (f *flight) stillOurs(ctx context.Context) error {
 		return fmt.Errorf("%w: %s", proc.ErrNoResult, err.Error())
 	}
 	return nil
+}
+
+// fault counts one more fault of this activity's, and returns how many it has had.
+func (f *flight) fault() int {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	key := activityKey{f.info.WorkflowExecution.RunID, f.info.ActivityID}
+	f.faults[key]++
+	return f.faults[key]
 }
 
 // complain logs trouble that a task will try again after, now and then: it may last for hours.

@@ -78,6 +78,9 @@ func Start(ctx context.Context, project *starter.Project, o Options) (*Host, err
 		go workbench.Sandbox(project.Config.Current()) // the probe is cached, and runs while the server starts
 	}
 	if err = h.connect(ctx, project, o); err == nil {
+		if !h.noAgents {
+			_ = h.reclaim(ctx) // Temporal's timeouts do the same, later
+		}
 		err = h.work()
 	}
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"dogged/activities"
 	"dogged/internal/policy"
+	"dogged/internal/proc"
 	"dogged/internal/workspace"
 	"dogged/starter"
 )
@@ -47,6 +48,7 @@ func (s *steward) start() error {
 	every(500*time.Millisecond, s.nudged, "wake waiting tasks", s.wake)
 	every(time.Second, nil, "look for terminated tasks", s.concludeTerminated)
 	every(time.Second, nil, "read the config", func(context.Context) error { return s.Config.Err() })
+	every(time.Second, nil, "go on", func(context.Context) error { return proc.CheckRoom(s.Workspace.Dir(), s.Workspace.Home) })
 	var exportErr error
 	every(time.Second, nil, "export the workspace's state", func(context.Context) error {
 		if exports.Changed() || exportErr != nil {

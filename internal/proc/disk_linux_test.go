@@ -17,7 +17,7 @@ func TestFullDisk(t *testing.T) {
 	f := newFixture(t)
 	disk := os.Getenv("SMALL_DISK")
 	if disk == "" {
-		cmd := exec.Command("bwrap", "--dev-bind", "/", "/", "--size", "262144", "--tmpfs", f.work, f.self(), "-test.run=^TestFullDisk$")
+		cmd := exec.Command("bwrap", "--dev-bind", "/", "/", "--size", "16777216", "--tmpfs", f.work, f.self(), "-test.run=^TestFullDisk$")
 		cmd.Env = append(os.Environ(), "SMALL_DISK="+f.work)
 		output, err := cmd.CombinedOutput()
 		require.NoError(t, err, "%s", output)

@@ -91,3 +91,7 @@ func (e Exit) Err() error {
 	}
 	return nil
 }
+
+// CheckRoom returns an error that matches ENOSPC if the disk of any of the paths is full, or as
+// good as full. No run starts on such a disk, and one that ends on it is Lost.
+func CheckRoom(paths ...string) error { return keeper.CheckRoom(paths...) }

@@ -30,8 +30,10 @@ func (p *Pool) Start(spec Spec) (*Run, error) {
 			return run, nil
 		case errors.Is(err, errRetry):
 			time.Sleep(time.Millisecond)
+		case errors.As(err, new(keeper.FullDisk)):
+			return nil, err
 		case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
-			return nil, fmt.Errorf("the disk is full, free some space to run %s: %w", spec.Argv[0], err)
+			return nil, keeper.FullDisk(spec.Dir)
 		default:
 			return nil, fmt.Errorf("run %s: %w", spec.Argv[0], err)
 		}
@@ -85,6 +87,9 @@ func (p *Pool) launch(spec Spec, status keeper.Status) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := CheckRoom(workDir, spec.Dir); err != nil {
+		return nil, err
+	}
 	files, err := prepareFolder(spec)
 	if err != nil {
 		return nil, err
@@ -93,7 +98,7 @@ func (p *Pool) launch(spec Spec, status keeper.Status) (*Run, error) {
 	defer files.Close()
 	job := keeper.Job{
 		Argv: spec.Argv, Env: lastValues(spec.Env), WorkDir: workDir,
-		Timeout: spec.Timeout, MaxOutput: p.maxOutput, Merge: spec.MergeOutput, Sync: spec.Once,
+		Timeout: spec.Timeout, MaxOutput: p.maxOutput, Merge: spec.MergeOutput, Once: spec.Once,
 	}
 	k, err := p.assign(spec.Jail, job, files)
 	if err != nil {

@@ -17,7 +17,7 @@ type Job struct {
 	Timeout   time.Duration // zero for none
 	MaxOutput int64         // bytes, both streams together
 	Merge     bool          // stderr goes to the Stdout file
-	Sync      bool          // the status must survive a power cut
+	Once      bool          // it is never run again, so its status must survive a power cut
 }
 
 // Files are the open files of a run. A keeper is handed these instead of

@@ -22,7 +22,7 @@ const (
 func keep(host *host, job Job, files Files) error {
 	defer files.Close()
 	store := func(record Record) error {
-		if err := files.Status.Store(State, record); err != nil || !job.Sync {
+		if err := files.Status.Store(State, record); err != nil || !job.Once {
 			return err
 		}
 		return files.Status.Sync()
@@ -52,6 +52,12 @@ func execute(host *host, job Job, files Files) (Record, error) {
 	if record.Ending == Exited && len(out.failed) > 0 {
 		failure := <-out.failed
 		record.Ending, record.Detail = failure.Ending, failure.Detail
+	}
+	// On a full disk not even a success proves much: an agent whose edits fail may still exit 0.
+	if (record.Ending == Exited || record.Ending == TimedOut) && !job.Once {
+		if full := CheckRoom(job.WorkDir); full != nil {
+			record.Ending, record.Detail = Lost, full.Error()
+		}
 	}
 	return record, err
 }

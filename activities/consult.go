@@ -47,7 +47,7 @@ func consult[T any, P reply.Reply[T]](ctx context.Context, s *session, step prom
 		if text, err = prompt.Again(text, problem); err != nil {
 			return answer, err
 		}
-		if err := s.admit(ctx, s.grant.Agent); err != nil {
+		if err := s.admitAgain(ctx); err != nil {
 			return answer, err
 		}
 	}

@@ -3,6 +3,7 @@ package activities
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -50,7 +51,7 @@ func (s *session) path(name string) string {
 // enter passes the gate, and only then opens the worktree.
 func (s *session) enter(ctx context.Context, role policy.Role) error {
 	s.role = role
-	if err := s.admit(ctx, ""); err != nil {
+	if err := s.admit(ctx); err != nil {
 		return err
 	}
 	return s.openBench(ctx)
@@ -59,7 +60,7 @@ func (s *session) enter(ctx context.Context, role policy.Role) error {
 // enterAt is enter for a read-only role of a task that has no worktree: its agent runs in dir.
 func (s *session) enterAt(ctx context.Context, role policy.Role, dir string) error {
 	s.role, s.dir = role, dir
-	if err := s.admit(ctx, ""); err != nil {
+	if err := s.admit(ctx); err != nil {
 		return err
 	}
 	return os.MkdirAll(dir, 0o700)
@@ -95,7 +96,7 @@ func (s *session) runKey() string {
 }
 
 // admit asks the gate for the next run's agent: the one that an earlier try started, if any.
-func (s *session) admit(ctx context.Context, sameAgent string) (err error) {
+func (s *session) admit(ctx context.Context) (err error) {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -103,7 +104,7 @@ func (s *session) admit(ctx context.Context, sameAgent string) (err error) {
 	request := admission.Request{
 		TaskID: s.taskID(), Key: s.runKey(), Host: s.Host, Slots: s.Slots,
 		Role: s.role, Routing: s.Brief.Spec.Routing, Lock: s.Brief.Spec.Lock, Rank: s.Rank, Started: s.Started || s.number > 1,
-		Writers: s.Writers, Independent: s.Independent, Failed: s.failed, Resume: sameAgent, Lane: s.Lane,
+		Writers: s.Writers, Independent: s.Independent, Failed: s.failed, Lane: s.Lane,
 	}
 	entries, _ := os.ReadDir(s.path("")) // there are none on the first try
 	for _, entry := range entries {
@@ -131,6 +132,16 @@ func (s *session) admit(ctx context.Context, sameAgent string) (err error) {
 	return nil
 }
 
+// admitAgain is admit for a second ask. If that is refused, the call reports no run, so that it
+// keeps its key: when it is made again, it finds the first answer and does not pay for another.
+func (s *session) admitAgain(ctx context.Context) error {
+	err := s.admit(ctx)
+	if errors.As(err, new(refused)) {
+		s.called = Called{}
+	}
+	return err
+}
+
 func (s *session) unavailable() error {
 	if len(s.failed) == 0 {
 		return fail("no agent is configured for the %s", s.role)
@@ -154,7 +165,7 @@ func (s *session) ask(ctx context.Context, step prompt.Step, text string, schema
 			return result, err
 		}
 		s.failed = append(s.failed, run)
-		if err := s.admit(ctx, ""); err != nil {
+		if err := s.admit(ctx); err != nil {
 			return result, err
 		}
 	}

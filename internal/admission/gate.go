@@ -81,7 +81,7 @@ type Gate struct {
 }
 
 // lease is what one task's activity holds, by task id.
-type lease struct{ host, agent, lock string }
+type lease struct{ host, agent, lock, runKey string }
 
 // Open returns a gate that takes over the runs and the waiters of the last host.
 func Open(o Options) (*Gate, error) {
@@ -100,7 +100,7 @@ func Open(o Options) (*Gate, error) {
 	runs, err := o.Ledger.OpenRuns()
 	for _, run := range runs {
 		if _, waits := g.waiters[run.TaskID]; !waits && o.Outlived(run) {
-			g.leases[run.TaskID] = lease{host: run.Host, agent: run.Agent}
+			g.leases[run.TaskID] = lease{host: run.Host, agent: run.Agent, runKey: run.Key}
 		}
 	}
 	return g, err
@@ -110,6 +110,7 @@ func Open(o Options) (*Gate, error) {
 func (g *Gate) Admit(_ context.Context, r Request) (Grant, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	held := g.leases[r.TaskID]
 	delete(g.leases, r.TaskID)
 	delete(g.waiters, r.TaskID)
 
@@ -138,10 +139,15 @@ func (g *Gate) Admit(_ context.Context, r Request) (Grant, error) {
 	grant := v.grant(r, admission)
 	grant.WasWaiting = t.State != policy.Running
 	run := task.Run{Key: RunKey(r.Key, grant.Agent), TaskID: r.TaskID, Role: r.Role, Agent: grant.Agent, Host: r.Host, Started: v.now}
+	if r.Resume != "" && held.agent != "" && held.host == r.Host && held.runKey != run.Key {
+		// After a crash a call goes through its finished runs again, while a later one is still going.
+		g.leases[r.TaskID] = held
+		return grant, nil
+	}
 	if err := g.Ledger.BeginRun(ledger.Admitted{Run: run, Lock: r.Lock, Switch: grant.Switch}); err != nil {
 		return Grant{}, err
 	}
-	g.leases[r.TaskID] = lease{host: r.Host, agent: grant.Agent, lock: r.Lock}
+	g.leases[r.TaskID] = lease{host: r.Host, agent: grant.Agent, lock: r.Lock, runKey: run.Key}
 	return grant, nil
 }
 
@@ -150,7 +156,7 @@ func (g *Gate) EndRun(_ context.Context, run task.Run) error {
 	cfg := g.Config.Current()
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if held := g.leases[run.TaskID]; held.host == run.Host {
+	if held := g.leases[run.TaskID]; held.host == run.Host && held.runKey == run.Key {
 		held.agent = ""
 		g.leases[run.TaskID] = held
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"dogged/internal/proc"
 	"dogged/internal/workspace"
 	"dogged/starter"
 	"dogged/worker"
@@ -112,10 +113,18 @@ func (a *app) reads(cmd *cobra.Command, run action) *cobra.Command {
 		err := run(ctx, project, args)
 		if err == nil {
 			a.sayIfNothingRuns(project)
+			a.sayIfDiskIsFull(project)
 		}
 		return err
 	})
 	return cmd
+}
+
+// sayIfDiskIsFull looks for itself, since a full disk may have kept the host from recording it.
+func (a *app) sayIfDiskIsFull(project *starter.Project) {
+	if err := proc.CheckRoom(project.Workspace.Dir(), project.Workspace.Home); err != nil {
+		a.err.line("%s %s", a.err.bad("No work can go on:"), err)
+	}
 }
 
 func (a *app) sayIfNothingRuns(project *starter.Project) {

@@ -21,7 +21,7 @@ type Admitted struct {
 func (l *Ledger) BeginRun(a Admitted) error {
 	run := a.Run
 	return l.write(l.quick, func(t *tx) {
-		t.exec("UPDATE runs SET open = FALSE WHERE task_id = ? AND open AND key != ?", run.TaskID, run.Key)
+		t.exec("UPDATE runs SET open = (key = ?2 AND data ->> 'ended' IS NULL) WHERE task_id = ?1 AND (open OR key = ?2)", run.TaskID, run.Key)
 		if t.exec("INSERT INTO runs (task_id, key, open, data) VALUES (?, ?, TRUE, ?) ON CONFLICT DO NOTHING", run.TaskID, run.Key, asJSON(run)) {
 			t.chargeLane(run.TaskID, policy.Usage{Runs: 1}, run.Started)
 		}

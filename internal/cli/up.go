@@ -2,11 +2,13 @@ package cli
 
 import (
 	"context"
+	"net"
 	"net/http"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"dogged/internal/dashboard"
 	"dogged/internal/login"
 	"dogged/starter"
 	"dogged/worker"
@@ -32,30 +34,57 @@ func (a *app) up(ctx context.Context, project *starter.Project, _ []string) erro
 		return err
 	}
 	defer host.Stop(worker.ErrShutdown)
-	cfg, secret := project.Config.Current(), project.Workspace.Secret
-
-	ui, err := host.TemporalUI()
+	stopPages, err := servePages(ctx, host)
 	if err != nil {
 		return err
 	}
-	uiServer, err := serve(cfg.Ports.TemporalUI, secret, ui)
-	if err != nil {
-		return err
-	}
-	defer uiServer.Close()
-	host.Info.TemporalUI = "http://" + uiServer.Addr
-
+	defer stopPages()
 	if err := host.Announce(); err != nil {
 		return err
 	}
+	secret := project.Workspace.Secret
 	a.out.line("%s %s", a.out.bold("Dogged is up in"), project.Workspace.Root)
 	a.out.table(append([][]styled{
+		{"Dashboard", plain(login.Link(host.Info.Dashboard, secret, "/"))},
 		{"Temporal UI", plain(login.Link(host.Info.TemporalUI, secret, "/"))},
 		{"Temporal", plain(host.Service.Address + `, after: eval "$(dogged env)"`)},
-	}, a.settings(cfg)...))
+	}, a.settings(project.Config.Current())...))
 	<-ctx.Done()
 	a.err.note("Stopping.")
 	return nil
+}
+
+// servePages serves the Temporal UI and the dashboard, and notes their URLs in host.Info.
+func servePages(ctx context.Context, host *worker.Host) (stop func(), err error) {
+	ports, secret := host.Config.Current().Ports, host.Workspace.Secret
+	ui, err := host.TemporalUI()
+	if err != nil {
+		return nil, err
+	}
+	uiServer, err := serve(ports.TemporalUI, secret, ui)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			_ = uiServer.Close()
+		}
+	}()
+	_, uiPort, _ := net.SplitHostPort(uiServer.Addr) // a listener's address has both
+	pages, err := dashboard.New(ctx, host.Starter, dashboard.Options{TemporalUIPort: uiPort, By: person() + " (dashboard)"})
+	if err != nil {
+		return nil, err
+	}
+	server, err := serve(ports.Dashboard, secret, pages)
+	if err != nil {
+		pages.Close()
+		return nil, err
+	}
+	host.Info.TemporalUI, host.Info.Dashboard = "http://"+uiServer.Addr, "http://"+server.Addr
+	return func() {
+		_, _ = server.Close(), uiServer.Close()
+		pages.Close()
+	}, nil
 }
 
 // serve serves a handler on loopback, to those who have logged in.

@@ -1,4 +1,4 @@
-// Package evidence reads the logs in a task's artifacts, as text for people.
+// Package evidence reads a task's artifacts: its files as they are, and its logs as text for people.
 package evidence
 
 import (
@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"dogged/internal/agent"
 	"dogged/internal/proc"
@@ -18,26 +17,17 @@ import (
 
 // Log is one output file of an agent, a check or another command.
 type Log struct {
-	// Name is the file's path within the task's artifacts.
-	Name     string    `json:"name"`
-	Size     int64     `json:"size"`
-	Modified time.Time `json:"modified"`
-	path     string
+	File
+	path string
 }
 
 // List returns the logs in a task's artifacts that hold anything, the last written last.
 func List(artifacts string) ([]Log, error) {
-	logs := []Log{}
-	err := fs.WalkDir(os.DirFS(artifacts), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() || (entry.Name() != proc.StdoutFile && entry.Name() != proc.StderrFile) {
-			return ignoreMissing(err)
-		}
-		info, err := entry.Info()
-		if err == nil && info.Size() > 0 {
-			logs = append(logs, Log{Name: name, Size: info.Size(), Modified: info.ModTime(), path: filepath.Join(artifacts, name)})
-		}
-		return ignoreMissing(err)
-	})
+	files, err := walk(artifacts, func(name string) bool { return name == proc.StdoutFile || name == proc.StderrFile })
+	logs := make([]Log, len(files))
+	for i, file := range files {
+		logs[i] = Log{File: file, path: filepath.Join(artifacts, file.Name)}
+	}
 	slices.SortFunc(logs, func(a, b Log) int { return cmp.Or(a.Modified.Compare(b.Modified), cmp.Compare(a.Name, b.Name)) })
 	return logs, err
 }

@@ -81,12 +81,11 @@ func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case equal(r.URL.Query().Get(tokenParameter), g.token):
 		http.SetCookie(w, g.cookie)
 		w.Header().Set("Cache-Control", "no-store")
-		http.Redirect(w, r, withoutToken(r.URL), http.StatusSeeOther)
+		http.Redirect(w, r, g.destination(w, r), http.StatusSeeOther)
 	case g.hasCookie(r) || IsBearer(r.Header.Get("Authorization"), g.secret):
 		g.next.ServeHTTP(w, r)
 	default:
-		w.Header().Set("WWW-Authenticate", "Bearer")
-		http.Error(w, "Not logged in. Open the link that `dogged up` printed.", http.StatusUnauthorized)
+		g.refuse(w, r)
 	}
 }
 

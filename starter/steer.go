@@ -59,6 +59,15 @@ func (p *Project) progress(id string) (progress *workflows.Progress, err error) 
 	return progress, err
 }
 
+// FailingChecks returns the checks that failed when a task's work was last measured.
+func (p *Project) FailingChecks(id string) ([]task.CheckResult, error) {
+	progress, err := p.progress(id)
+	if progress == nil {
+		return nil, err
+	}
+	return progress.Memory.Failing, err
+}
+
 func (s *Starter) currentBase(ctx context.Context, id string) (string, error) {
 	definition, err := s.Ledger.Definition(id)
 	if err != nil {

@@ -3,13 +3,37 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
+	"dogged/internal/ledger"
 	"dogged/internal/task"
 )
 
 // longRun is how long an agent works before `run` says so. A quicker one shows in its result.
 const longRun = 2 * time.Second
+
+// introduce says what would otherwise come as a surprise. It returns how many events each task has
+// had, which a resumed run does not tell again.
+func (r *foreground) introduce() (past map[string]int, err error) {
+	r.nameKnown(r.project, r.batch)
+	if slices.ContainsFunc(r.batch.New, func(t ledger.NewTask) bool { return len(t.Spec.Checks) == 0 }) {
+		r.err.note("With no --check, only the agents' word decides when the work is done.")
+	}
+	past = map[string]int{}
+	for _, id := range r.batch.IDs {
+		events, err := r.project.Ledger.Events(id, 0)
+		if err != nil {
+			return nil, err
+		}
+		past[id] = len(events)
+	}
+	paused, err := r.project.Ledger.Paused()
+	if paused {
+		r.err.line("%s", r.err.warn("Agent work is paused until `dogged resume`."))
+	}
+	return past, err
+}
 
 func (a *app) tell(event task.Event, withID bool) {
 	prefix, message := event.TS.Local().Format(time.TimeOnly), plain(event.Message)

@@ -92,16 +92,16 @@ func (r *foreground) work(ctx context.Context) ([]ledger.Task, error) {
 	if err := r.mark(ctx); err != nil {
 		return nil, err
 	}
-	r.nameKnown(r.project, r.batch)
-	if paused, _ := r.project.Ledger.Paused(); paused { // a ledger that cannot be read fails the next step
-		r.err.line("%s", r.err.warn("Agent work is paused until `dogged resume`."))
+	past, err := r.introduce()
+	if err != nil {
+		return nil, err
 	}
 	named := make(chan struct{})
 	go func() { // a large checkout takes a while to list, and the task need not wait for that
 		defer close(named)
 		r.nameUncommitted(ctx, r.project, r.batch)
 	}()
-	err := r.presence.Do(ctx, func(s *starter.Starter, mode workspace.Mode) error {
+	err = r.presence.Do(ctx, func(s *starter.Starter, mode workspace.Mode) error {
 		return s.Submit(ctx, r.batch, starter.Launch{Foreground: mode != workspace.ModeUp && len(r.batch.IDs) == 1})
 	})
 	if <-named; err != nil {
@@ -116,7 +116,7 @@ func (r *foreground) work(ctx context.Context) ([]ledger.Task, error) {
 	followers, following := errgroup.WithContext(ctx)
 	for i, id := range r.batch.IDs {
 		followers.Go(func() (err error) {
-			tasks[i], err = r.follow(following, id)
+			tasks[i], err = r.follow(following, id, past[id])
 			return err
 		})
 	}
@@ -155,8 +155,8 @@ func (r *foreground) mark(ctx context.Context) error {
 	return nil
 }
 
-func (r *foreground) follow(ctx context.Context, id string) (ledger.Task, error) {
-	told := 0
+// follow tells a task's events, but for those told already, until it ends or is left parked.
+func (r *foreground) follow(ctx context.Context, id string, told int) (ledger.Task, error) {
 	tell := func(event task.Event) {
 		told++
 		r.tell(event, len(r.batch.IDs) > 1)
@@ -211,7 +211,8 @@ func (r *foreground) summarise(id string) error {
 	r.printVerdict(detail)
 	if detail.Phase == policy.Ended {
 		r.out.line("  Result: %s", filepath.Join(workspace.EvidenceRef(id, ""), export.ResultFile))
+		err = r.printFailing(r.project, id)
 	}
 	r.printNext(detail.Next)
-	return nil
+	return err
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,16 +31,25 @@ func (a *app) showCommand() *cobra.Command {
 			return printJSON(a.out, detail)
 		}
 		if detail.Phase == policy.Working && !project.Workspace.Hosted() {
-			detail.Explanation = export.Explanation{
-				Why:  strings.TrimSuffix("It cannot go on while nothing is running. When last seen: "+detail.Reason, " When last seen: "),
-				Next: []string{"dogged up", "dogged cancel " + detail.ID},
-			}
+			detail.Explanation = explainIdle(detail)
 		}
 		a.printVerdict(detail)
+		if err := a.printFailing(project, detail.ID); err != nil {
+			return err
+		}
 		a.printNext(detail.Next)
 		a.printStory(detail)
 		return nil
 	})
+}
+
+// explainIdle explains a task whose state is only what it was when the last host stopped.
+func explainIdle(d export.Detail) export.Explanation {
+	why := "It cannot go on while nothing is running."
+	if d.Reason != "" {
+		why += " When last seen: " + d.Reason + "."
+	}
+	return export.Explanation{Why: why, Next: []string{"dogged up", "dogged cancel " + d.ID}}
 }
 
 // printVerdict is the head of `show`, and the end of `run`.
@@ -68,6 +78,23 @@ func (a *app) printVerdict(d export.Detail) {
 	if denied := d.Denied(); len(denied) > 0 {
 		a.out.line("  %s %s", a.out.warn("Denied commands (see --allow):"), strings.Join(denied, "; "))
 	}
+}
+
+// printFailing shows how each failing check ended, with the last lines of its output.
+func (a *app) printFailing(project *starter.Project, id string) error {
+	const mostLines = 5
+	failing, err := project.FailingChecks(id)
+	if len(failing) > 0 {
+		a.out.heading("Failing checks")
+	}
+	for _, check := range failing {
+		a.out.line("  %s %s", task.FirstLine(check.Command, 200), a.out.bad("("+check.Ending+")"))
+		lines := slices.Collect(strings.Lines(strings.TrimSpace(check.Output)))
+		for _, line := range lines[max(0, len(lines)-mostLines):] {
+			a.out.note("    " + task.Clip(strings.TrimRight(line, "\r\n"), 200))
+		}
+	}
+	return err
 }
 
 func (a *app) printNext(commands []string) {

@@ -42,13 +42,15 @@ func TestIdleAgentGetsExactlyItsProfilesRuns(t *testing.T) {
 
 func TestPersistenceChangesARunningTask(t *testing.T) {
 	r := newRig(t, `on attempt && await go`)
-	run := r.Start("run", "Idle", checkDone, "--id=idle", "--persistence=exhaustive")
+	run := r.Start("run", "Idle", checkDone, "--id=idle", "--persistence=exhaustive", "--check=echo 3 tests failed; exit 4")
 	awaitAttempts(r, "idle", 1)
 	assert.Contains(t, r.Expect(2, "persistence", "idle", "stubborn").Stderr, `"stubborn"`)
 	assert.Empty(t, r.Must("persistence", "idle", "standard").Stderr, "the run has the task, so there is nothing to advise")
 	r.Touch("go")
 
-	assert.Equal(t, 1, run.Wait().Code)
+	result := run.Wait()
+	assert.Equal(t, 1, result.Code)
+	assert.Contains(t, result.Stdout, "(exit code 4)\n    3 tests failed\n")
 	assert.Len(t, r.Calls("attempt"), 12)
 	assert.ElementsMatch(t, []policy.Profile{"exhaustive", "standard"}, pluck(r.Status().PersistenceOverrides, func(e task.Event) policy.Profile { return e.Profile }))
 }

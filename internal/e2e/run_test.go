@@ -126,7 +126,7 @@ func TestRunAgainResumesTheSameTask(t *testing.T) {
 	start(2).Crash()
 	r.Touch("go")
 
-	r.Must("run", "Make done", checkDone)
+	assert.NotContains(t, r.Must("run", "Make done", checkDone).Stderr, "added task")
 
 	assert.Len(t, r.Calls("attempt"), 2, "the run that Ctrl-C stopped is repeated, and the one that outlived kill -9 is not")
 	tasks := r.Status().Tasks

@@ -102,11 +102,12 @@ func (p *Project) until(ctx context.Context, id string, done func(ledger.Task) b
 		if t != last {
 			last, changed = t, time.Now()
 		}
-		if p.Workspace.Hosted() {
+		switch {
+		case p.Workspace.Hosted():
 			hosted = time.Now()
-		} else if t.Phase == policy.Ended { // its files must wait for the next host
+		case t.Phase == policy.Ended: // its files must wait for the next host
 			return t, nil
-		} else if time.Since(hosted) > hostGrace {
+		case time.Since(hosted) > hostGrace:
 			return t, ErrNothingRunning
 		}
 		select {

@@ -69,6 +69,7 @@ func TestTemporalCLIStartsAndFindsTasks(t *testing.T) {
 	assert.Contains(t, c.workflow(0, "execute", "fix", taskInput(makeDone)), `"state":"complete"`)
 	assert.Contains(t, c.workflow(1, "execute", "fix", taskInput(`{"goal": "Something else"}`)), "choose another id")
 	assert.Contains(t, c.workflow(1, "execute", "typo", taskInput(`{"goal": "x", "chekcs": []}`)), "chekcs")
+	assert.Contains(t, c.workflow(0, "query", "typo", "--type status"), `"state":"failed"`)
 	assert.Contains(t, c.workflow(1, "execute", "bare", taskInput(`"Just a goal"`)), "must be a task")
 	assert.Contains(t, c.workflow(1, "execute", "none", "--type Task --task-queue dogged"), "must be a task")
 	assert.Len(t, callsFor(c.Rig, "fix", "attempt"), 1)

@@ -18,6 +18,11 @@ const (
 	mostFiles     = 200
 )
 
+// unusable is the Halt for a reply that cannot be used. A lane makes less of it than a task does.
+type unusable struct{ *Halt }
+
+func (u unusable) Unwrap() error { return u.Halt }
+
 // consult asks the session's read-only agent for a reply, and once more if that is unusable. A
 // second unusable one halts the task: it is never taken for an answer.
 func consult[T any, P reply.Reply[T]](ctx context.Context, s *session, step prompt.Step, text string) (T, error) {
@@ -42,7 +47,7 @@ func consult[T any, P reply.Reply[T]](ctx context.Context, s *session, step prom
 		case problem == nil:
 			return answer, nil
 		case again:
-			return *new(T), fail("the %s (%s) gave no usable reply to the step %s: %v", s.role, s.grant.Agent, step, problem)
+			return *new(T), unusable{fail("the %s (%s) gave no usable reply to the step %s: %v", s.role, s.grant.Agent, step, problem)}
 		}
 		if text, err = prompt.Again(text, problem); err != nil {
 			return answer, err

@@ -19,9 +19,12 @@ func (a *Agents) Critic(ctx context.Context, call Call) (Result[reply.Diminishin
 		if *answer, err = judge[reply.Diminishing](ctx, s, policy.Critic, prompt.Diminishing); err != nil {
 			return err
 		}
-		report := fmt.Sprintf("# Critic's report: %s\n\nAfter iteration %d, on %s: %s.\n\n- Critic: %s\n- Decision: **%s**\n\n%s\n",
-			task.MarkdownLine(s.Brief.Spec.Title()), s.Brief.Iteration, s.Brief.ApproachID, s.Brief.Stuck,
-			task.MarkdownLine(s.called.Agent), answer.Decision, task.Markdown(answer.Reason))
-		return export.WriteFile(filepath.Join(s.Shop.Workspace.Artifacts(s.taskID()), export.CriticReportFile), []byte(report))
+		return s.writeCriticReport(s.Brief.Spec.Title(), fmt.Sprintf("After iteration %d, on %s: %s.\n\n- Critic: %s\n- Decision: **%s**\n\n%s\n",
+			s.Brief.Iteration, s.Brief.ApproachID, s.Brief.Stuck, task.MarkdownLine(s.called.Agent), answer.Decision, task.Markdown(answer.Reason)))
 	})
+}
+
+func (s *session) writeCriticReport(title, body string) error {
+	report := "# Critic's report: " + task.MarkdownLine(title) + "\n\n" + body
+	return export.WriteFile(filepath.Join(s.Shop.Workspace.Artifacts(s.taskID()), export.CriticReportFile), []byte(report))
 }

@@ -12,6 +12,7 @@ import (
 	"dogged/internal/admission"
 	"dogged/internal/export"
 	"dogged/internal/intake"
+	"dogged/internal/lanes"
 	"dogged/internal/ledger"
 	"dogged/internal/policy"
 	"dogged/internal/proc"
@@ -117,7 +118,8 @@ func (r *Records) Record(_ context.Context, record ledger.Record) error {
 			r.Log.Error("stop a cancelled task's processes", "task", id, "error", err)
 		}
 	}
-	if err := r.Ledger.Record(record); err != nil || record.State == policy.Running {
+	laneEnded := func(c *ledger.Change, job task.Job) { lanes.Ended(c, job, record, r.Shop.Config.Current().Lanes()) }
+	if err := r.Ledger.RecordWith(record, laneEnded); err != nil || record.State == policy.Running {
 		return err
 	}
 	r.Gate.Freed() // only a running task holds its lock

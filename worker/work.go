@@ -9,6 +9,7 @@ import (
 	"dogged/activities"
 	"dogged/internal/admission"
 	"dogged/internal/export"
+	"dogged/internal/guidance"
 	"dogged/internal/proc"
 	"dogged/internal/task"
 	"dogged/internal/workbench"
@@ -20,7 +21,10 @@ func (h *Host) work() error {
 	shop := workbench.Shop{Workspace: h.Workspace, Repo: h.Repo, Pool: proc.NewPool(), Config: h.Config}
 	h.onStop(shop.Pool.Close)
 	steward := &steward{Host: h, nudged: make(chan struct{}, 1)}
-	gate, err := admission.Open(admission.Options{Ledger: h.Ledger, Config: h.Config, Serves: h.serves, Outlived: h.outlived, Freed: steward.nudge})
+	gate, err := admission.Open(admission.Options{
+		Ledger: h.Ledger, Config: h.Config, Serves: h.serves, Outlived: h.outlived, Freed: steward.nudge,
+		Guidance: guidance.Of(h.Workspace).Text, NoLaneAgents: h.noAgents && h.Info.Mode == workspace.ModeUp,
+	})
 	if err != nil {
 		return err
 	}
@@ -41,12 +45,15 @@ func (h *Host) work() error {
 	w.RegisterWorkflow(workflows.Task)
 	w.RegisterWorkflow(workflows.Repair)
 	w.RegisterWorkflow(workflows.Errand)
+	w.RegisterWorkflow(workflows.FallbackDispatcher)
 	w.RegisterActivity(steward.Records)
-	w.RegisterActivity(&activities.Agents{Shop: shop, Gate: gate, Flights: flights, Host: homeHost, Slots: concurrency, Log: h.Log})
+	agents := &activities.Agents{Shop: shop, Gate: gate, Flights: flights, Host: homeHost, Slots: concurrency, Log: h.Log}
+	w.RegisterActivity(agents)
 	if err := w.Start(); err != nil {
 		return fmt.Errorf("start the worker: %w", err)
 	}
 	h.onStop(w.Stop)
+	steward.workLanes(&activities.Lanes{Agents: agents, Ledger: h.Ledger, HomeGate: gate})
 	return steward.start()
 }
 

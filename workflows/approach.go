@@ -105,7 +105,7 @@ func (t *taskRun) diminishing(ctx workflow.Context) error {
 	stuck := fmt.Sprintf("%d iterations changed the work and gained nothing", t.Course.Approach.Motion)
 	if !t.Diminished {
 		t.Diminished = true
-		t.event(task.Event{Type: task.EventDiminishing, Metric: cmp.Or(t.spec.Metric, "checks"), Trend: t.Trend, Message: fmt.Sprintf("diminishing returns: trend %v", t.Trend)})
+		t.event(task.Event{Type: task.EventDiminishing, Metric: t.metricName(), Trend: t.Trend, Message: fmt.Sprintf("diminishing returns: trend %v", t.Trend)})
 	}
 	t.setState(policy.DeferredDiminishing, stuck)
 	decision, err := t.askCritic(ctx, stuck)

@@ -27,7 +27,13 @@ func (t *taskRun) park(kind task.ApprovalKind, request task.Request) {
 }
 
 // askLeave parks the task on an act that its executor may not do unasked.
-func (t *taskRun) askLeave(request task.Request) { t.park(task.ApprovalAct, request) }
+func (t *taskRun) askLeave(request task.Request) {
+	if t.job.Lane != 0 && len(request.Browser) > 0 {
+		t.park(task.ApprovalBrowserWrite, request)
+	} else {
+		t.park(task.ApprovalAct, request)
+	}
+}
 
 func (t *taskRun) awaitAnswer(ctx workflow.Context) error {
 	criticConfigured := func() bool { return t.Pending.Kind == task.ApprovalReviewWaiver && t.woken }
@@ -73,6 +79,8 @@ func (t *taskRun) actOnAnswer(ctx workflow.Context) error {
 	switch {
 	case answer.Decision == policy.Reject:
 		t.move(policy.End(policy.RejectedByUser, strings.TrimSuffix("rejected by "+answer.By+": "+task.Clip(answer.Note, 500), ": ")))
+	case t.laneIsDue():
+		return t.runLane(ctx)
 	case approval.Kind == task.ApprovalBlocker:
 		t.move(t.Course.Unblocked())
 	case approval.Kind == task.ApprovalReviewWaiver && approved:
@@ -100,9 +108,7 @@ func (t *taskRun) perform(ctx workflow.Context, approval task.Approval) error {
 	}
 	t.Answered = nil
 	if result.Value.Unsure {
-		const warning = "Dogged was stopped while performing this, so it may have happened in part or in full. Approve only to do it again. "
-		approval.Reason = warning + strings.TrimPrefix(approval.Reason, warning)
-		t.park(approval.Kind, approval.Request)
+		t.park(approval.Kind, approval.Unsure())
 		return nil
 	}
 	for _, done := range result.Value.Results {

@@ -56,6 +56,7 @@ func (t *taskRun) describe(in activities.Iteration) string {
 // approval, the task is parked and there is none.
 func (t *taskRun) iterate(ctx workflow.Context, in activities.Iteration, start func() workflow.Future) (iterated, error) {
 	result, err := send[activities.Iterated](ctx, t, in.Call, start)
+	t.scorePilot(&result.Value)
 	out := result.Value
 	t.addWriters(result.Families)
 	if out.Baseline != nil {
@@ -126,6 +127,9 @@ func (t *taskRun) logRow() {
 	row := t.LastRow
 	t.unrecorded.Attempts = append(t.unrecorded.Attempts, row)
 	message := fmt.Sprintf("iteration %d, %s, %s: %s, %s", row.Iteration, row.ApproachID, row.Agent, row.Verdict, measured(row.ChecksPassed, row.ChecksTotal, row.Metric))
+	if t.job.Lane.Routine() {
+		message = fmt.Sprintf("iteration %d: %s", row.Iteration, row.Verdict)
+	}
 	if row.Note != "" {
 		message += ": " + task.FirstLine(row.Note, 200)
 	}

@@ -44,12 +44,14 @@ type refused struct{ *policy.Refusal }
 func (r refused) Error() string { return r.Reason }
 
 func withAgentOptions(ctx workflow.Context, call activities.Call, summary string) workflow.Context {
-	silence := CrashTimeout
-	if call.Shared {
+	silence, queue := CrashTimeout, TaskQueue
+	if call.Lane != 0 {
+		queue = HomeQueue
+	} else if call.Shared {
 		silence = sharedTimeout
 	}
 	return workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
-		TaskQueue:             TaskQueue,
+		TaskQueue:             queue,
 		StartToCloseTimeout:   forever,
 		HeartbeatTimeout:      silence,
 		RetryPolicy:           retryPolicy,
@@ -64,7 +66,7 @@ func (t *taskRun) newCall(step prompt.Step) activities.Call {
 	course := &t.Course
 	call := activities.Call{
 		Key: fmt.Sprintf("%03d-%s", t.Calls+1, step), Base: t.Base, After: t.After, Position: t.Position,
-		Rank: t.spec.Priority.Rank(), Started: t.Started, Shared: t.shared,
+		Rank: t.spec.Priority.Rank(), Started: t.Started, Shared: t.shared, Lane: t.job.Lane,
 		Brief: prompt.Brief{
 			Spec: t.spec, Memory: t.Memory,
 			Iteration: course.Iterations, Budget: course.Budget(), ApproachID: course.Approach.ID(), Plan: course.Approach.Plan,
@@ -72,7 +74,9 @@ func (t *taskRun) newCall(step prompt.Step) activities.Call {
 		},
 	}
 	call.Brief.Spec.Routing = t.Routing.Or(t.spec.Routing)
-	if t.Started || t.foreground {
+	if call.Lane != 0 {
+		call.Rank = policy.RankLane
+	} else if t.Started || t.foreground {
 		call.Rank, call.Eager = policy.RankStarted, !t.tookLong
 	}
 	return call

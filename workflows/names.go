@@ -10,7 +10,10 @@ import (
 const (
 	// TaskQueue carries the workflows and, as its activities, the agent runs and nothing else.
 	TaskQueue = "dogged"
-	TaskType  = "Task"
+	// HomeQueue carries the lanes' activities, which need the ledger.
+	HomeQueue      = "dogged-home"
+	TaskType       = "Task"
+	DispatcherType = "FallbackDispatcher"
 
 	// QueryStatus returns a Status.
 	QueryStatus = "status"

@@ -72,6 +72,8 @@ type Progress struct {
 
 	Pending  *task.Approval `json:"pending,omitempty"`
 	Answered *Answered      `json:"answered,omitempty"`
+	// Proposal is a pilot's design while its checks wait for approval.
+	Proposal *task.Design `json:"proposal,omitempty"`
 	// Waived says that a person has let a critic review that is not independent.
 	Waived bool `json:"waived,omitempty"`
 	// Assessment is the commander's answer in a Blocker Test that is under way.

@@ -23,6 +23,7 @@ type taskRun struct {
 	Progress
 	id, runID  string
 	spec       task.Spec
+	job        task.Job
 	foreground bool
 	now        func() time.Time
 
@@ -42,6 +43,8 @@ type taskRun struct {
 	inFlight string
 	woken    bool
 	tookLong bool
+	// released says that the sweep that started the task has been told to move on.
+	released bool
 	inbox    inbox
 }
 
@@ -74,7 +77,7 @@ func open(ctx workflow.Context, input converter.RawValue, launch *Launch) (*task
 	}
 
 	t.spec, t.foreground, t.searchable = registered.Spec, launch.Foreground, registered.Searchable
-	t.shared = registered.Shared
+	t.job, t.shared = registered.Job, registered.Shared
 	if launch.Progress != nil {
 		t.Progress = *launch.Progress
 	}
@@ -153,6 +156,7 @@ func (t *taskRun) await(ctx workflow.Context, until time.Time, condition func() 
 	if err := t.record(t.books); err != nil {
 		return err
 	}
+	t.releaseSweep()
 	done := func() bool { return condition() || workflow.GetInfo(ctx).GetContinueAsNewSuggested() }
 	if until.IsZero() {
 		return workflow.Await(ctx, done)
@@ -205,6 +209,9 @@ func (t *taskRun) end(state policy.State, reason string) {
 }
 
 func (t *taskRun) outcome(state policy.State, reason string) task.Outcome {
+	if t.job.Lane.Routine() {
+		return task.Outcome{State: state, Reason: reason}
+	}
 	return task.Outcome{State: state, Reason: reason, Branch: task.BranchPrefix + t.id, Commit: t.Head.Commit}
 }
 

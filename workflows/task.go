@@ -58,6 +58,8 @@ func (t *taskRun) step(ctx workflow.Context) error {
 		return t.awaitAnswer(ctx)
 	case t.Answered != nil:
 		return t.actOnAnswer(ctx)
+	case t.laneIsDue():
+		return t.runLane(ctx)
 	}
 
 	t.move(t.Course.Guard(t.Move, t.costReached()))

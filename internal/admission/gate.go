@@ -69,6 +69,10 @@ type Options struct {
 	Outlived func(task.Run) bool
 	// Freed is called when something was let go that a waiting task may need.
 	Freed func()
+	// Guidance, if set, returns a role's guidance.
+	Guidance func(policy.Role) string
+	// NoLaneAgents says that the home, which alone runs lanes, runs no agents.
+	NoLaneAgents bool
 }
 
 // Gate admits agent runs for a whole workspace.
@@ -78,10 +82,15 @@ type Gate struct {
 	mu      sync.Mutex
 	leases  map[string]lease
 	waiters map[string]waiter
+	// tidying holds the ids of the tasks whose worktrees are being removed.
+	tidying sync.Map
 }
 
 // lease is what one task's activity holds, by task id.
-type lease struct{ host, agent, lock, runKey string }
+type lease struct {
+	host, agent, lock, runKey string
+	lane                      bool
+}
 
 // Open returns a gate that takes over the runs and the waiters of the last host.
 func Open(o Options) (*Gate, error) {
@@ -100,7 +109,8 @@ func Open(o Options) (*Gate, error) {
 	runs, err := o.Ledger.OpenRuns()
 	for _, run := range runs {
 		if _, waits := g.waiters[run.TaskID]; !waits && o.Outlived(run) {
-			g.leases[run.TaskID] = lease{host: run.Host, agent: run.Agent, runKey: run.Key}
+			t, _ := o.Ledger.Task(run.TaskID) // a run has its task
+			g.leases[run.TaskID] = lease{host: run.Host, agent: run.Agent, runKey: run.Key, lane: t.Lane != 0}
 		}
 	}
 	return g, err
@@ -122,9 +132,17 @@ func (g *Gate) Admit(_ context.Context, r Request) (Grant, error) {
 		return Grant{Refusal: &policy.Refusal{State: t.State, Reason: "the task has ended"}}, nil
 	}
 	v := g.view(g.leases)
+	if _, tidying := g.tidying.Load(r.TaskID); tidying {
+		return Grant{Refusal: &policy.Refusal{State: policy.Queued, Reason: "its old worktree is being removed", Until: v.now.Add(time.Second)}}, nil
+	}
 	if r.Resume == "" && v.hostFull(r) {
+		full := &policy.Refusal{State: policy.Queued, Reason: "every slot is in use"}
+		if v.lanesInTheWay(r) {
+			return Grant{Refusal: full}, g.remember(r, t.Added)
+		}
 		// Temporal's slots do not know of agents that outlived a crash. Their activities are back in seconds.
-		return Grant{Refusal: &policy.Refusal{State: policy.Queued, Reason: "every slot is in use", Until: v.now.Add(time.Second)}}, nil
+		full.Until = v.now.Add(time.Second)
+		return Grant{Refusal: full}, nil
 	}
 	admission, err := v.decide(r)
 	switch {
@@ -137,6 +155,9 @@ func (g *Gate) Admit(_ context.Context, r Request) (Grant, error) {
 	}
 
 	grant := v.grant(r, admission)
+	if grant.Guidance, err = g.guidance(r.Role); err != nil {
+		return Grant{}, err
+	}
 	grant.WasWaiting = t.State != policy.Running
 	run := task.Run{Key: RunKey(r.Key, grant.Agent), TaskID: r.TaskID, Role: r.Role, Agent: grant.Agent, Host: r.Host, Started: v.now}
 	if r.Resume != "" && held.agent != "" && held.host == r.Host && held.runKey != run.Key {
@@ -147,7 +168,7 @@ func (g *Gate) Admit(_ context.Context, r Request) (Grant, error) {
 	if err := g.Ledger.BeginRun(ledger.Admitted{Run: run, Lock: r.Lock, Switch: grant.Switch}); err != nil {
 		return Grant{}, err
 	}
-	g.leases[r.TaskID] = lease{host: r.Host, agent: grant.Agent, lock: r.Lock, runKey: run.Key}
+	g.leases[r.TaskID] = lease{host: r.Host, agent: grant.Agent, lock: r.Lock, runKey: run.Key, lane: r.Lane != 0}
 	return grant, nil
 }
 

@@ -24,6 +24,7 @@ type view struct {
 	spend   []ledger.Spend
 	health  map[string]policy.Health
 	holders map[string]string
+	factory *policy.Situation
 }
 
 func (g *Gate) view(leases map[string]lease) *view {
@@ -60,8 +61,11 @@ func (v *view) hostFull(r Request) bool {
 }
 
 func (v *view) decide(r Request) (policy.Admission, error) {
-	if !v.gate.Serves(r.TaskID) {
+	if !v.gate.Serves(r.TaskID) && (r.Lane == 0 || !v.gate.Serves(policy.Dispatcher)) {
 		return policy.Admission{Refusal: &policy.Refusal{State: policy.Queued, Reason: "it waits for `dogged up`"}}, nil
+	}
+	if refusal, err := v.laneRefusal(r); err != nil || refusal != nil {
+		return policy.Admission{Refusal: refusal}, err
 	}
 	a, err := v.application(r)
 	switch {

@@ -23,7 +23,7 @@ const patience = 5 * time.Second
 
 func (g *Gate) remember(r Request, added time.Time) error {
 	r.Failed, r.Resume = nil, ""
-	if r.Started {
+	if r.Started && r.Lane == 0 {
 		r.Rank = policy.RankStarted
 	}
 	w := waiter{Request: r, Added: added}
@@ -70,6 +70,9 @@ func (g *Gate) ready() (taskIDs []string, err error) {
 			delete(g.waiters, w.TaskID) // it is in Temporal's queue, and will apply when it gets a slot
 			continue
 		}
+		if v.lanesInTheWay(w.Request) && v.hostFull(w.Request) {
+			continue
+		}
 		admission, err := v.decide(w.Request)
 		if err != nil {
 			return taskIDs, err
@@ -87,9 +90,12 @@ func (g *Gate) ready() (taskIDs []string, err error) {
 	return taskIDs, nil
 }
 
-// reserve counts a woken task against its lock and its agent's limit, where it has either.
+// reserve counts a woken task against its lock and its agent's limit, where it has either, and
+// against its host's slots where Temporal does not.
 func (v *view) reserve(r Request, agent string) {
-	if settings, _ := v.config.Agent(agent); r.Lock != "" || settings.MaxConcurrency > 0 {
+	if v.lanesInTheWay(r) {
+		v.leases[r.TaskID] = lease{host: r.Host, agent: agent, lock: r.Lock}
+	} else if settings, _ := v.config.Agent(agent); r.Lock != "" || settings.MaxConcurrency > 0 {
 		v.leases[r.TaskID] = lease{agent: agent, lock: r.Lock}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,20 +31,30 @@ var (
 		{"The demo answers for you.", []string{"approve", "publish"}, 0},
 		{"The same command resumes the task.", demoPublish, 0},
 	}
+	// waitingScene leaves an approval for the dashboard.
+	waitingScene = scene{"This approval is left for you.", []string{"run", "Announce version 1.0", "--id", "announce", "--check", "test -f ANNOUNCED"}, exitParked}
+
+	factoryScenes = []scene{
+		{"No task is ready, so the lanes get their turn: they find, score, criticise and pilot ideas.", []string{"dispatch"}, 0},
+		{"This is what you would read in the morning.", []string{"digest"}, 0},
+	}
 )
 
 func (a *app) demoCommand() *cobra.Command {
-	return &cobra.Command{
+	var serve bool
+	cmd := &cobra.Command{
 		Use:     "demo",
 		Short:   "See Dogged at work, with scripted agents and no key",
-		Long:    "Run tasks in a scratch repository. The agents are a shell script; all else is real.",
-		Example: "  dogged demo",
+		Long:    "Run tasks and a sweep of the lanes in a scratch repository. The agents are a shell script; all else is real.",
+		Example: "  dogged demo\n  dogged demo --serve",
 		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return a.demo(cmd.Context()) },
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.demo(cmd.Context(), serve) },
 	}
+	cmd.Flags().BoolVar(&serve, "serve", false, "afterwards, run the dashboard on the demo's repository until Ctrl-C")
+	return cmd
 }
 
-func (a *app) demo(ctx context.Context) error {
+func (a *app) demo(ctx context.Context, serve bool) error {
 	dir, err := os.MkdirTemp("", "dogged-demo-")
 	if err != nil {
 		return err
@@ -53,14 +64,21 @@ func (a *app) demo(ctx context.Context) error {
 		return err
 	}
 	a.out.line("A scratch repository, with scripted agents: %s", repository)
-	for _, s := range scenes {
+	script := slices.Concat(scenes, factoryScenes)
+	if serve {
+		script = slices.Concat(scenes, []scene{waitingScene}, factoryScenes)
+	}
+	for _, s := range script {
 		if err := a.play(ctx, repository, s); err != nil {
 			return err
 		}
 	}
 	a.out.heading("Look around")
-	a.out.block("cd " + repository + "\ndogged show fix-slugify\ndogged merge fix-slugify")
-	return nil
+	a.out.block("cd " + repository + "\ndogged show fix-slugify\ndogged merge fix-slugify\ndogged portfolio")
+	if !serve {
+		return nil
+	}
+	return a.play(ctx, repository, scene{caption: "Open the dashboard's link. Ctrl-C ends the demo.", args: []string{"up"}})
 }
 
 func (a *app) play(ctx context.Context, repository string, s scene) error {

@@ -43,7 +43,7 @@ func (a *app) settings(cfg *config.Config) [][]styled {
 	if len(unmeasured) > 0 {
 		rows = append(rows, []styled{"", a.out.warn("cost cannot be measured, and so is not capped, for: " + strings.Join(unmeasured, ", "))})
 	}
-	return append(rows, a.sandboxRow(cfg))
+	return append(rows, []styled{"Factory", plain(factoryCaps(cfg.Factory))}, a.sandboxRow(cfg))
 }
 
 func (a *app) sandboxRow(cfg *config.Config) []styled {
@@ -51,4 +51,15 @@ func (a *app) sandboxRow(cfg *config.Config) []styled {
 		return []styled{"Sandbox", a.out.warn("off: " + task.FirstLine(status.Detail, 200))}
 	}
 	return []styled{"Sandbox", "on"}
+}
+
+func factoryCaps(factory *config.Factory) string {
+	if factory == nil {
+		return "off, so no lane calls an agent: add a factory block to dogged.yaml"
+	}
+	caps := fmt.Sprintf("sweeps at %q; at most %d agent runs", factory.Cron, factory.MaxRunsPerDay)
+	if factory.MaxCostUSDPerDay > 0 {
+		caps += fmt.Sprintf(" and $%.2f", factory.MaxCostUSDPerDay)
+	}
+	return caps + " a day"
 }

@@ -72,6 +72,9 @@ func (a *app) status(project *starter.Project, limit int) error {
 		a.printRest(overview.InPhase(section.phase) - len(tasks))
 	}
 	a.printAgents(overview.Agents)
+	if overview.WorkspaceIdle && project.Config.Current().Factory != nil {
+		a.out.line("\nThe lanes have run out of work: see `dogged lanes`.")
+	}
 	return nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"dogged/internal/ledger"
 	"dogged/internal/policy"
@@ -106,6 +107,9 @@ func Explain(t ledger.Task) Explanation {
 	case policy.Complete:
 		if t.MergedAs != "" {
 			return say("It is done, and merged as " + task.ShortCommit(t.MergedAs) + ".")
+		}
+		if t.Lane.Routine() {
+			return say("It is done: " + strings.TrimSuffix(t.Reason, ".") + ".")
 		}
 		return say("It is done: "+t.Reason+".", "diff %s", "merge %s")
 	case policy.DeferredExhausted:

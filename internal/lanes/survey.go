@@ -61,6 +61,9 @@ func glance(l *ledger.Ledger, cfg *config.Config, factory ledger.Factory, now ti
 	if contenders.Find(s.Board.Seeds.Critique) == nil {
 		s.Board.Seeds.Critique = ""
 	}
+	if s.Theme == "" {
+		s.Board.Seeds.Theme = ""
+	}
 	open, err := l.OpenLaneTasks()
 	errs[4] = err
 	for _, t := range open {

@@ -57,12 +57,11 @@ type Change struct {
 func (l *Ledger) ChangeFactory(key string, change func(*Change) (note string, err error)) (note string, err error) {
 	var refused error
 	err = l.write(l.durable, func(t *tx) {
-		if note, err = one(t, value[string], "SELECT note FROM factory_changes WHERE key = ?", key); !errors.Is(err, ErrNotFound) {
-			t.fail(err)
-			return
-		}
+		var made bool
+		note, made, err = factoryChange(t, key)
+		t.fail(err)
 		c := t.openFactory()
-		if t.err != nil {
+		if made || t.err != nil {
 			return
 		}
 		note, refused = change(c)
@@ -76,6 +75,19 @@ func (l *Ledger) ChangeFactory(key string, change func(*Change) (note string, er
 		return "", refused
 	}
 	return note, err
+}
+
+// FactoryChange returns the note of the change with this key, if it has been made.
+func (l *Ledger) FactoryChange(key string) (note string, made bool, err error) {
+	return factoryChange(l.readers, key)
+}
+
+func factoryChange(q querier, key string) (note string, made bool, err error) {
+	note, err = one(q, value[string], "SELECT note FROM factory_changes WHERE key = ?", key)
+	if errors.Is(err, ErrNotFound) {
+		return "", false, nil
+	}
+	return note, err == nil, err
 }
 
 func (t *tx) openFactory() *Change {

@@ -1,6 +1,9 @@
 package policy
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Board is all that the dispatcher's rules remember from one sweep to the next.
 type Board struct {
@@ -52,6 +55,9 @@ const (
 // Finished takes in the end of a lane's task. A lane that costs money and has nothing to show
 // rests, for longer each time.
 func (b *Board) Finished(lane Lane, yield Yield, rests []time.Duration, now time.Time) {
+	if yield == FoundSomething && lane.NeedsAgent() {
+		b.Idle = false
+	}
 	if yield == FoundSomething || !lane.NeedsAgent() || len(rests) == 0 {
 		delete(b.Rests, lane)
 		return
@@ -87,10 +93,11 @@ func (b *Board) SeedTheme(theme string, now time.Time) {
 
 // Refill ends a sweep in which every lane has run or been skipped: it plants the seeds that the
 // reporter did not, and finds the workspace idle if there are none.
-func (b *Board) Refill(s Situation) {
-	if s.HeldBack() != "" {
+func (b *Board) Refill(s Situation, ran []Lane) {
+	if cutShort := s.due(ran) != 0 && !slices.Contains(ran, LaneRefill); cutShort || s.HeldBack() != "" {
 		return
 	}
+	b.Seeds = s.Board.Seeds // less any whose theme or candidate is gone
 	if s.Budget.Enabled {
 		b.SeedTheme(s.Theme, s.Now)
 		if !b.Resting(LaneCritic, s.Now) {

@@ -2,6 +2,7 @@ package portfolio
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -24,6 +25,14 @@ type Portfolio []*Candidate
 // Find returns the candidate with this id, or nil.
 func (p Portfolio) Find(id string) *Candidate {
 	return p.first(func(c *Candidate) bool { return c.ID == id })
+}
+
+// Get is Find for an id that a person gave.
+func (p Portfolio) Get(id string) (*Candidate, error) {
+	if c := p.Find(id); c != nil {
+		return c, nil
+	}
+	return nil, fmt.Errorf("there is no candidate %q: `dogged portfolio` lists them", id)
 }
 
 func (p Portfolio) first(matches func(*Candidate) bool) *Candidate {

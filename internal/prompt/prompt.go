@@ -30,6 +30,7 @@ var files embed.FS
 
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"fenced": task.Fenced,
+	"card":   card,
 	"join":   strings.Join,
 	"line":   func(text string) string { return strings.Join(strings.Fields(text), " ") },
 }).ParseFS(files, "templates/*.md"))

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"strings"
 	"time"
 
 	"dogged/internal/policy"
@@ -81,6 +82,23 @@ type Verification struct {
 	// Screenshot and DOM are paths, relative to the workspace's root.
 	Screenshot string `json:"screenshot,omitempty"`
 	DOM        string `json:"dom,omitempty"`
+	// Deferred is set while the page's writes wait for approval.
+	Deferred *DeferredWrites `json:"deferred,omitempty"`
+}
+
+// DeferredWrites are the writes that a page was kept from making.
+type DeferredWrites struct {
+	Request
+	URLs []string `json:"urls"`
+	// Without is the verification's status if they are never made.
+	Without VerificationStatus `json:"without"`
+}
+
+// Unsure returns the request to make again for an act that was cut off.
+func (r Request) Unsure() Request {
+	const warning = "Dogged was stopped while performing this, so it may have happened in part or in full. Approve only to do it again. "
+	r.Reason = warning + strings.TrimPrefix(r.Reason, warning)
+	return r
 }
 
 // Subject says what is verified.
@@ -90,6 +108,9 @@ func (v Verification) Subject() string {
 	}
 	return v.URL
 }
+
+// EventDesign records that a pilot has its plan and checks.
+const EventDesign EventType = "design"
 
 // VerdictEscalated is the Blocker Test's verdict when it calls for a person.
 const VerdictEscalated = "escalated"

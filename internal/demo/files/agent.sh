@@ -32,10 +32,46 @@ publish/attempt/*)
 	*"Dogged performed"*) echo '{"status": "complete", "note": "Version 1.0 is published."}' ;;
 	*) echo '{"status": "needs_approval", "approval": {"reason": "A release cannot be taken back.", "command": "echo 1.0 >> PUBLISHED"}}' ;;
 	esac ;;
-publish/review/*)
-	echo '{"verdict": "pass", "findings": []}' ;;
 publish/report/*)
 	echo '{"summary": "Published version 1.0, once, after your approval.", "learning": ""}' ;;
+
+announce/attempt/*)
+	[ -f ANNOUNCED ] ||
+		echo '{"status": "needs_approval", "approval": {"reason": "An announcement cannot be taken back.", "command": "echo 1.0 >> ANNOUNCED"}}' ;;
+announce/report/*)
+	echo '{"summary": "Asked before announcing version 1.0.", "learning": ""}' ;;
+
+*/discovery/*)
+	echo '{"candidates": [
+		{"title": "Slug preview page", "summary": "Shows a writer the URL that a title will get.", "evidence": ["Scripted for the demo."]},
+		{"title": "Redirect map", "summary": "Lists the old slugs that a renamed post leaves behind.", "evidence": ["Scripted for the demo."]},
+		{"title": "Slug of the day", "summary": "Posts one random slug each morning.", "evidence": []}]}' ;;
+*/portfolio-review/*) # scores them in the order shown
+	printf '%s\n' "$prompt" | sed -n 's/^{"id":"\([^"]*\)".*/\1/p' | {
+		score=85 scores=
+		while read -r id; do
+			scores="$scores${scores:+, }{\"id\": \"$id\", \"score\": $score, \"reason\": \"Scripted for the demo.\"}"
+			score=$((score * 3 / 4))
+		done
+		echo "{\"scores\": [$scores]}"
+	} ;;
+*-critic/review/*)
+	echo '{"verdict": "conditional", "findings": [{"id": "thin-evidence", "severity": "minor", "summary": "No writer has asked for this yet."}]}' ;;
+pilot-*/replan/*)
+	echo '{"plan": "Write preview/index.html, with a title and its slug.", "approach": "static-page",
+		"checks": ["grep -q keeping-bees preview/index.html"], "page": "preview/index.html", "expect": "keeping-bees"}' ;;
+pilot-*/attempt/*)
+	mkdir -p preview
+	echo '<!doctype html><title>Slug preview</title><h1>Keeping Bees</h1><p>/posts/keeping-bees</p>' >preview/index.html
+	echo '{"status": "complete", "note": "Wrote the page, on dummy data."}' ;;
+pilot-*/report/*)
+	echo '{"summary": "A static page shows one title and its slug.", "learning": ""}' ;;
+*-learning/report/*)
+	echo '{"summary": "One lesson is worth keeping.", "learning": "Test text tools with punctuation at both ends."}' ;;
+sweep*/report/*)
+	echo '{"summary": "Nothing to add.", "learning": ""}' ;;
+*/review/*)
+	echo '{"verdict": "pass", "findings": []}' ;;
 *)
 	echo "The demo's script has no part for $DOGGED_STEP of $DOGGED_TASK_ID." >&2
 	exit 1 ;;

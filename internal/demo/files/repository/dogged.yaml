@@ -11,3 +11,5 @@ agents:
 roles:
   executor: {agent: scripted-coder}
   critic: {agent: scripted-critic}
+factory:
+  theme: Small tools for people who publish on the web

@@ -128,7 +128,7 @@ func cycleOf(t *testing.T, cycles []task.Cycle, lane policy.Lane) task.Cycle {
 
 // runFactory sweeps and approves until the beekeeper's three pilots are built and all is digested.
 func runFactory(t *testing.T, r *rig.Rig) export.State {
-	for range 5 {
+	for range 8 {
 		sweep(r)
 		for _, approval := range r.Status().PendingApprovals {
 			assert.Contains(t, approval.Command, "grep -q kg")
@@ -141,7 +141,7 @@ func runFactory(t *testing.T, r *rig.Rig) export.State {
 }
 
 func TestFactoryRunsEveryLaneFromATheme(t *testing.T) {
-	r := newFactory(t, "", "max_runs_per_day: 200")
+	r := newFactory(t, "", "max_runs_per_day: 200", "top_n: 3")
 	assert.Contains(t, r.Up().Output().Stdout, "at most 200 agent runs and $10.00 a day")
 	state := runFactory(t, r)
 	assert.Subset(t, lanesOf(state.FallbackLog), policy.Lanes())

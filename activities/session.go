@@ -188,9 +188,9 @@ func (s *session) request(step prompt.Step, text string, schema json.RawMessage)
 		request.WorkDir, request.Env = s.bench.Dir, s.bench.Env
 	}
 	if s.role == policy.Executor {
-		request.Allow, request.Jail = s.Brief.Allowed(), s.bench.Jail()
+		request.Allow, request.Jail = s.Brief.Allowed(), s.bench.Jail(settings.Reveal...)
 	} else {
-		request.ReadOnly, request.Jail = true, s.Shop.ReadOnlyJail()
+		request.ReadOnly, request.Jail = true, s.Shop.ReadOnlyJail(settings.Reveal...)
 	}
 	return request
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/url"
 	"os/exec"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -57,6 +58,9 @@ type Config struct {
 	Args    []string          `json:"args,omitempty"`
 	Env     map[string]string `json:"env,omitempty"`
 
+	// Reveal names credential stores, such as ~/.aws, that the sandbox lets this agent read.
+	Reveal []string `json:"reveal,omitempty"`
+
 	// BaseURL and APIKeyEnv are for kind openai.
 	BaseURL   string `json:"base_url,omitempty"`
 	APIKeyEnv string `json:"api_key_env,omitempty"`
@@ -99,6 +103,11 @@ func (c Config) Validate() error {
 	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
 		if !variableName.MatchString(name) {
 			return &FieldError{"env", fmt.Sprintf("%q is not the name of a variable", name)}
+		}
+	}
+	for _, store := range c.Reveal {
+		if store != path.Clean(store) || !path.IsAbs(strings.TrimPrefix(store, "~")) {
+			return &FieldError{"reveal", fmt.Sprintf("%q must be a whole path with no final slash, such as ~/.aws", store)}
 		}
 	}
 	isOpenAI := c.Kind == OpenAI

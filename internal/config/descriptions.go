@@ -45,6 +45,7 @@ var descriptions = map[reflect.Type]map[string]string{
 		"env":                        "Variables to set for the agent.",
 		"base_url":                   "The endpoint of kind openai.",
 		"api_key_env":                "The variable that holds the key of kind openai.",
+		"reveal":                     "Credential stores, such as ~/.aws, that the sandbox lets this agent read.",
 		"max_concurrency":            "Runs of this agent at once. 0 is no limit.",
 		"max_cost_usd_per_day":       "The cap on this agent's spend in a UTC day. 0 is no cap.",
 		"rate_limit_detection":       "Replaces the preset by which a rate limit is recognised.",

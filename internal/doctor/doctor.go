@@ -114,7 +114,7 @@ func call(ctx context.Context, shop workbench.Shop, settings agent.Config) (agen
 	return agent.Run(ctx, shop.Pool, agent.Request{
 		Config: settings, Role: string(policy.Reporter), Step: "doctor", TaskID: "doctor", ReadOnly: true,
 		Prompt:  "This is a test of the connection. Use no tools, and reply with the one word: ready\n",
-		WorkDir: dir, RunDir: filepath.Join(dir, "run"), Timeout: callTimeout, Jail: shop.ReadOnlyJail(),
+		WorkDir: dir, RunDir: filepath.Join(dir, "run"), Timeout: callTimeout, Jail: shop.ReadOnlyJail(settings.Reveal...),
 		FallbackReady: map[agent.Trigger]bool{agent.ConnectionError: true, agent.RateLimit: true, agent.AuthError: true},
 	})
 }
@@ -134,7 +134,7 @@ func judge(settings agent.Config, result agent.Result, err error) Finding {
 		return Finding{Status: Warning, Detail: "rate-limited: " + outage.Cause, Fix: "wait for the reset, or give its roles a `fallback`"}
 	case outage.Trigger == agent.AuthError:
 		return Finding{Status: Fault, Detail: "not signed in: " + outage.Cause,
-			Fix: fmt.Sprintf("sign in to %s, or put its API key in the environment: the sandbox hides keyrings and cloud credentials", settings.Kind)}
+			Fix: fmt.Sprintf("sign in to %s, or put its API key in the environment: the sandbox hides keyrings and cloud credentials unless `reveal` names them", settings.Kind)}
 	default:
 		return Finding{Status: Fault, Detail: "cannot connect: " + outage.Cause, Fix: "start its model server, or correct its address"}
 	}

@@ -115,6 +115,9 @@ func Explain(t ledger.Task) Explanation {
 	case policy.DeferredExhausted:
 		return say(exhausted(t), "diff %s", retryWithNote)
 	case policy.Deferred:
+		if strings.HasPrefix(t.Reason, "it comes after ") {
+			return say("It was set aside, and reopens by itself when that task completes: " + t.Reason + ".")
+		}
 		return say("It was set aside: "+t.Reason+".", retryWithNote)
 	case policy.RejectedDiminishing:
 		return say("It had stopped gaining, and the critic gave up: "+t.Reason, "diff %s", retryWithNote)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"dogged/internal/agent"
@@ -64,24 +65,29 @@ func (s Shop) Bench(tree *worktree.Worktree, spec task.Spec) (*Bench, error) {
 // Sandboxed reports whether the bench's jails are real.
 func (b *Bench) Sandboxed() bool { return b.sandboxed }
 
-// Jail returns the sandbox for what may write to the worktree, or nil if it is off.
-func (b *Bench) Jail() []string {
-	if b.sandboxed && b.jail == nil {
-		policy := b.shop.readOnlyPolicy()
-		writable, readOnly := b.SandboxPaths()
-		policy.Writable = append(writable, b.Dir)
-		policy.ReadOnly = append(policy.ReadOnly, readOnly...)
-		b.jail = policy.Jail()
+// Jail returns the sandbox for what may write to the worktree, or nil if it is off. The paths to
+// reveal are an agent's own credentials.
+func (b *Bench) Jail(reveal ...string) []string {
+	if !b.sandboxed || (b.jail != nil && len(reveal) == 0) {
+		return b.jail
 	}
+	policy := b.shop.readOnlyPolicy(reveal)
+	writable, readOnly := b.SandboxPaths()
+	policy.Writable = append(writable, b.Dir)
+	policy.ReadOnly = append(policy.ReadOnly, readOnly...)
+	if len(reveal) > 0 {
+		return policy.Jail()
+	}
+	b.jail = policy.Jail()
 	return b.jail
 }
 
 // ReadOnlyJail returns the sandbox for commanders, critics and reporters, or nil if it is off.
-func (s Shop) ReadOnlyJail() []string {
+func (s Shop) ReadOnlyJail(reveal ...string) []string {
 	if !Sandbox(s.Config.Current()).On {
 		return nil
 	}
-	return s.readOnlyPolicy().Jail()
+	return s.readOnlyPolicy(reveal).Jail()
 }
 
 // private lists what no command may see.
@@ -90,13 +96,19 @@ func (s Shop) private() []string {
 	return append(sandbox.TemporalKeys(home), s.Workspace.SecretsDir(), s.Workspace.StateDir())
 }
 
-func (s Shop) readOnlyPolicy() sandbox.Policy {
+func (s Shop) readOnlyPolicy(reveal []string) sandbox.Policy {
 	policy := sandbox.Policy{
 		Hidden:   s.private(),
 		ReadOnly: []string{s.Repo.Root, s.Repo.CommonDir, s.Workspace.Home},
 	}
 	if home, err := os.UserHomeDir(); err == nil {
-		policy.Hidden = append(policy.Hidden, sandbox.Credentials(home)...)
+		for _, store := range sandbox.Credentials(home) {
+			if slices.Contains(reveal, store) || slices.Contains(reveal, "~"+strings.TrimPrefix(store, home)) {
+				policy.ReadOnly = append(policy.ReadOnly, store)
+			} else {
+				policy.Hidden = append(policy.Hidden, store)
+			}
+		}
 		policy.ReadOnly = append(policy.ReadOnly, sandbox.StartupFiles(home)...)
 	}
 	return policy

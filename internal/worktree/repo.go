@@ -39,7 +39,11 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	g := git{program: program, dir: dir, env: ownEnv()}.with(configEnv(ownSettings...)...)
 	out, err := g.text(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir", "--git-dir")
 	if err != nil {
-		return nil, fmt.Errorf("%s is not in a git repository with a checkout (`git init` makes one): %w", dir, err)
+		dir, _ = filepath.Abs(dir) // only for the message
+		if strings.Contains(err.Error(), "not a git repository") {
+			return nil, fmt.Errorf("%s is not in a git repository: `git init` makes one", dir)
+		}
+		return nil, fmt.Errorf("%s is not in a git repository with a checkout: %w", dir, err)
 	}
 	// A folder's name may hold a newline, but does not end in one.
 	paths := strings.Split(out, "\n/")

@@ -61,6 +61,7 @@ func TestANotificationSaysHowToAnswer(t *testing.T) {
 	assert.Equal(t, notify.TaskParked, parked.Kind)
 	assert.Equal(t, "touch done", parked.Approval.Command)
 	assert.Contains(t, parked.Text, "tell &lt;!channel&gt;")
+	assert.Equal(t, r.Status().Host.Dashboard+"/tasks/publish", parked.URL)
 
 	require.Equal(t, "dogged approve publish:1", parked.Next[1])
 	require.Zero(t, r.Shell(parked.Next[1]).Code)

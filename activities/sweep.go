@@ -61,16 +61,17 @@ func (r *Records) startLane(ctx context.Context, key string, sweep Sweep) (id st
 		return "", err
 	}
 	s.HasAgent = s.HasAgent && !r.Gate.NoLaneAgents
-	if lane := s.NextLane(sweep.Ran); lane != 0 {
+	ran := sweep.Ran
+	for lane := s.NextLane(ran); lane != 0; lane = s.NextLane(ran) {
 		id, err = lanes.Start(ctx, intake.Desk{Config: cfg, Repo: r.Shop.Repo, Ledger: r.Ledger}, key, sweep.Number, lane, s)
-		if err != nil && ctx.Err() == nil { // trying for ever would stop every later sweep too
-			r.Log.Error("start a lane's task", "lane", lane.Name(), "error", err)
-			return "", nil
+		if err == nil || ctx.Err() != nil || lane != policy.LanePilot {
+			return id, err
 		}
-		return id, err
+		r.Log.Error("start a pilot", "error", err) // a base that is gone must not stop the later lanes
+		ran = append(ran, lane)
 	}
 	return r.Ledger.ChangeFactory("", func(c *ledger.Change) (string, error) {
-		c.Refill(s, sweep.Ran)
+		c.Refill(s, ran)
 		return "", nil
 	})
 }

@@ -108,8 +108,10 @@ func Open(o Options) (*Gate, error) {
 	}
 	runs, err := o.Ledger.OpenRuns()
 	for _, run := range runs {
-		if _, waits := g.waiters[run.TaskID]; !waits && o.Outlived(run) {
-			t, _ := o.Ledger.Task(run.TaskID) // a run has its task
+		t, _ := o.Ledger.Task(run.TaskID) // a run has its task
+		// A host that runs no lanes would never take a lane's run up, and so never free its slot.
+		takenUp := t.Lane == 0 || o.Serves(policy.Dispatcher)
+		if _, waits := g.waiters[run.TaskID]; !waits && takenUp && o.Outlived(run) {
 			g.leases[run.TaskID] = lease{host: run.Host, agent: run.Agent, runKey: run.Key, lane: t.Lane != 0}
 		}
 	}

@@ -3,7 +3,11 @@
 package e2e
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -77,4 +81,28 @@ func TestPilotRunsInTheSandboxUnaskedAndGetsAScreenshot(t *testing.T) {
 	assert.True(t, strings.HasPrefix(r.Read(seen.Screenshot), "\x89PNG"))
 	assert.Contains(t, r.Read(seen.DOM), "<h1>42 kg</h1>")
 	assert.Equal(t, seen.Screenshot, state.Portfolio.With(portfolio.Top)[0].Pilot.Screenshot)
+}
+
+func TestBrowserWriteThatACrashCutOffIsAskedForAgain(t *testing.T) {
+	r := newRig(t, "")
+	withBrowser(t, r)
+	var posts atomic.Int32
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if request.Method == http.MethodPost {
+			_ = request.ParseForm() // or the server would not see the caller go
+			posts.Add(1)
+			<-request.Context().Done()
+		}
+		fmt.Fprint(w, `<!doctype html><form method="post"><button>Pay</button></form>`)
+	}))
+	t.Cleanup(site.Close)
+	up := r.Up()
+	r.Must("verify", site.URL, "--click", "button", "--expect", "Paid")
+	id := cycleOf(t, sweep(r), policy.LaneVerification).TaskID
+	r.Must("approve", id)
+	r.Until("the write", func() bool { return posts.Load() == 1 })
+	up.Crash()
+	r.Up()
+	assert.Contains(t, r.Await(id, policy.DeferredBrowserWrite).Reason, "may have happened")
+	assert.EqualValues(t, 1, posts.Load())
 }

@@ -60,6 +60,9 @@ func (d *Dashboard) route() {
 	d.mux.Handle("GET /tasks/{id}/files", d.live(d.files))
 	d.mux.Handle("GET /tasks/{id}/files/{name...}", d.still(d.report))
 	d.mux.Handle("GET /inbox", d.live(d.inbox))
+	d.mux.Handle("GET /portfolio", d.live(d.portfolio))
+	d.mux.Handle("GET /lanes", d.live(d.lanes))
+	d.mux.Handle("GET /digest", d.live(d.digest))
 	d.mux.Handle("GET /antipatterns", d.live(d.antiPatterns))
 	d.mux.Handle("GET /add", d.still(d.addForm))
 	d.mux.Handle("GET /", d.still(noSuchPage))
@@ -70,6 +73,8 @@ func (d *Dashboard) route() {
 	d.mux.Handle("POST /tasks/{id}/cancel", d.action(d.cancel))
 	d.mux.Handle("POST /tasks/{id}/persistence", d.action(d.override))
 	d.mux.Handle("POST /antipatterns/{fingerprint}/forget", d.action(d.forget))
+	d.mux.Handle("POST /portfolio/{candidate}/pin", d.action(d.pin))
+	d.mux.Handle("POST /portfolio/{candidate}/drop", d.action(d.drop))
 	d.mux.Handle("POST /pause", d.action(d.pause))
 	d.mux.Handle("POST /resume", d.action(d.resume))
 

@@ -4,6 +4,7 @@ import (
 	"html/template"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"time"
 
@@ -15,6 +16,18 @@ const maxReportBytes = 256 << 10
 
 // artifactPolicy keeps a file from acting as a page, even if a browser were to take it for one.
 const artifactPolicy = "sandbox; default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
+
+// fileLink returns where the dashboard shows one of a task's files.
+func fileLink(taskID, name string) string {
+	if (evidence.File{Name: name}).IsReport() {
+		return (&url.URL{Path: "/tasks/" + taskID + "/files/" + name}).EscapedPath()
+	}
+	return rawLink(taskID, name)
+}
+
+func rawLink(taskID, name string) string {
+	return (&url.URL{Path: "/artifacts/" + taskID + "/" + name}).EscapedPath()
+}
 
 type filesView struct {
 	Head        taskHead

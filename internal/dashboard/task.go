@@ -19,13 +19,17 @@ const glimpseBytes = 16 << 10
 type taskHead struct {
 	Task ledger.Task
 	Tab  string
-	// Workflow is the task's page in the Temporal UI.
+	// Workflow is the task's page in the Temporal UI; empty until its workflow has run.
 	Workflow string
 }
 
 func (d *Dashboard) head(r *http.Request, tab string) (taskHead, error) {
 	t, err := d.starter.Ledger.Task(r.PathValue("id"))
-	return taskHead{Task: t, Tab: tab, Workflow: d.temporalUI(r) + "/" + url.PathEscape(t.ID)}, err
+	head := taskHead{Task: t, Tab: tab}
+	if t.RunID != "" {
+		head.Workflow = d.temporalUI(r) + "/" + url.PathEscape(t.ID) + "/" + url.PathEscape(t.RunID) + "/history"
+	}
+	return head, err
 }
 
 func (h taskHead) page(template string, content any) page {

@@ -117,3 +117,25 @@ func TestListenReplacesATakenPort(t *testing.T) {
 	assert.True(t, taken.IP.IsLoopback())
 	assert.NotEqual(t, taken.String(), second.Addr().String())
 }
+
+func TestTheLoginLeadsBackToTheRefusedPage(t *testing.T) {
+	server := httptest.NewServer(login.Guard(secret, echoURL))
+	defer server.Close()
+	jar, err := cookiejar.New(nil)
+	require.NoError(t, err)
+	open := func(url string) string {
+		request, err := http.NewRequest(http.MethodGet, url, nil)
+		require.NoError(t, err)
+		request.Header.Set("Accept", "text/html")
+		response, err := (&http.Client{Jar: jar}).Do(request)
+		require.NoError(t, err)
+		defer response.Body.Close()
+		body, err := io.ReadAll(response.Body)
+		require.NoError(t, err)
+		return string(body)
+	}
+
+	assert.Contains(t, open(server.URL+"/tasks/a?x=1"), "dogged up")
+	assert.Equal(t, "/tasks/a?x=1", open(login.Link(server.URL, secret, "/")))
+	assert.Equal(t, "/", open(login.Link(server.URL, secret, "/")), "only once")
+}

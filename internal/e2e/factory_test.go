@@ -173,9 +173,9 @@ func TestFactoryRunsEveryLaneFromATheme(t *testing.T) {
 	r.Must("run", "Ask", "--id", "unguided", "--review", "off")
 	assert.NotContains(t, r.Prompt("unguided", "attempt"), "Write the dummy data first.")
 
-	r.Must("portfolio", "add", "Queen tracker")
-	r.Must("portfolio", "pin", rig.Decode[portfolio.Portfolio](r, "portfolio", "--json").With(portfolio.New)[0].ID)
+	r.Must("portfolio", "pin", strings.TrimSpace(r.Must("portfolio", "add", "Queen tracker").Stdout))
 	r.Until("a pilot that waits", func() bool { sweep(r); return len(r.Status().PendingApprovals) > 0 })
+	sweep(r)
 	for _, digest := range []string{r.Must("digest").Stdout, r.Read(".dogged/data/digest.md")} {
 		for _, part := range []string{"`dogged approve pilot-queen-tracker", "replanned as AP-02", "Twice a day is enough.", "## Next 3 runs"} {
 			assert.Contains(t, digest, part)

@@ -21,11 +21,6 @@ func TestLaneSchemasAreTheirStepsWithMoreFields(t *testing.T) {
 	assert.ElementsMatch(t, []string{"summary", "learning", "theme", "challenger"}, requiredFields[Seeds](t))
 }
 
-func problemWith[T any, P Reply[T]](message string) error {
-	_, err := Parse[T, P](message)
-	return err
-}
-
 func TestUnusableLaneRepliesNameTheFault(t *testing.T) {
 	assert.ErrorContains(t, problemWith[Discovery](`{"ideas": []}`), `"candidates" is missing`)
 	assert.ErrorContains(t, problemWith[Discovery](`{"candidates": [{"title": " "}]}`), `no "title"`)

@@ -57,12 +57,12 @@ func (s *laneSession) verify(ctx context.Context, v task.Verification, decision 
 		v.Status, v.Deferred = v.Deferred.Without, nil
 	case decision == policy.Approve:
 		// The folder is the mark that the writes were begun.
-		err := errors.Join(os.MkdirAll(s.path(""), 0o700), os.Mkdir(verifier.OutDir, 0o700))
-		if errors.Is(err, fs.ErrExist) {
+		switch err := errors.Join(os.MkdirAll(s.path(""), 0o700), os.Mkdir(verifier.OutDir, 0o700)); {
+		case errors.Is(err, fs.ErrExist):
 			v.Deferred.Request = v.Deferred.Unsure()
-		} else if err != nil {
+		case err != nil:
 			return v, err
-		} else {
+		default:
 			v = verifier.Perform(ctx, v)
 		}
 	}

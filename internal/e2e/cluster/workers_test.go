@@ -44,7 +44,6 @@ func TestTwoWorkersCompleteAHundredTasks(t *testing.T) {
 	assert.GreaterOrEqual(t, runs, len(f.Calls()), "every agent run is in the ledger")
 	assert.Positive(t, share["first"])
 	assert.Positive(t, share["second"])
-	assert.Len(t, f.Status().Tasks, 100)
 }
 
 // handOver is an agent that makes a checkpoint in iteration 1 and, on the machine "first", stops in

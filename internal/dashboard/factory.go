@@ -3,7 +3,6 @@ package dashboard
 import (
 	"errors"
 	"fmt"
-	"html/template"
 	"net/http"
 	"slices"
 	"strings"
@@ -73,8 +72,12 @@ func (d *Dashboard) lanes(*http.Request) (page, error) {
 }
 
 type digestView struct {
+	export.Digest
 	Period time.Duration
-	HTML   template.HTML
+	// Inbox has the first of the Parked approvals.
+	Inbox  []request
+	Parked int
+	Rows   []row
 }
 
 // Periods lists the periods on offer.
@@ -88,7 +91,7 @@ type period struct {
 	Length time.Duration
 }
 
-// digest shows the page that lane 10 writes, for the period in the query's "since".
+// digest covers the period in the query's "since".
 func (d *Dashboard) digest(r *http.Request) (page, error) {
 	length := task.Duration(export.DigestPeriod)
 	if since := r.URL.Query().Get("since"); since != "" {
@@ -97,13 +100,14 @@ func (d *Dashboard) digest(r *http.Request) (page, error) {
 		}
 	}
 	v := digestView{Period: time.Duration(length)}
-	digest, err := d.starter.Digest(time.Now().Add(-v.Period))
-	if err != nil {
+	var err error
+	if v.Digest, err = d.starter.Digest(time.Now().Add(-v.Period)); err != nil {
 		return page{}, err
 	}
-	source, err := digest.Markdown()
-	if err == nil {
-		v.HTML, err = markdown(source)
+	v.Parked = len(v.PendingApprovals)
+	for _, result := range v.Results {
+		v.Rows = append(v.Rows, row{Task: result.Task, Summary: result.Summary})
 	}
+	v.Inbox, err = d.requests(0, homeRows)
 	return page{Template: "digest", Title: "Digest", Section: "/digest", Content: v}, err
 }

@@ -18,7 +18,7 @@ func TestEmptyPagesSayWhatToDoNext(t *testing.T) {
 	s := newSite(t)
 	for path, want := range map[string]string{
 		"/": "dogged add", "/tasks": "dogged add tonight.yaml", "/inbox": "Nothing needs you", "/portfolio": "factory.theme",
-		"/lanes": "dogged dispatch", "/antipatterns": "nothing to do", "/digest?since=8h": "<h1>", "/metrics": "dogged_",
+		"/lanes": "dogged dispatch", "/antipatterns": "nothing to do", "/digest?since=8h": "Pick a longer one", "/metrics": "dogged_",
 	} {
 		assert.Contains(t, s.page(path), want, path)
 	}

@@ -25,9 +25,9 @@ func (f File) IsReport() bool { return path.Ext(f.Name) == ".md" }
 func (f File) IsScreenshot() bool { return path.Ext(f.Name) == ".png" }
 
 // Files returns the files in a task's artifacts that hold anything: the task's own first, then
-// those of its runs, in order.
+// those of its runs, in order. It leaves out half-written files, and those that track a process.
 func Files(artifacts string) ([]File, error) {
-	files, err := walk(artifacts, func(name string) bool { return !strings.HasPrefix(name, ".") })
+	files, err := walk(artifacts, func(name string) bool { return !strings.HasPrefix(name, ".") && path.Ext(name) != ".status" })
 	inRun := func(f File) int { return min(strings.Count(f.Name, "/"), 1) }
 	slices.SortStableFunc(files, func(a, b File) int { return inRun(a) - inRun(b) })
 	return files, err

@@ -80,7 +80,7 @@ func (s *store) checkSchema(ctx context.Context) error {
 	}
 	if version != schemaVersion {
 		return fmt.Errorf("its schema is version %s, and this Dogged needs %s: "+
-			"use the Dogged that made it, or move it away and lose the running workflows", version, schemaVersion)
+			"use the Dogged that made it, or move it away: unfinished tasks go on from the ledger", version, schemaVersion)
 	}
 	return nil
 }

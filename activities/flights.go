@@ -26,7 +26,7 @@ const HeartbeatInterval = time.Second
 const SignalAdmitted = "admitted"
 
 // announceAfter spares a short call the signal: its result will say as much.
-const announceAfter = 250 * time.Millisecond
+const announceAfter = 750 * time.Millisecond
 
 var (
 	errTaskEnded = errors.New("the task has ended")

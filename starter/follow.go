@@ -90,10 +90,12 @@ func (p *Project) AwaitTask(ctx context.Context, id string) (ledger.Task, error)
 	}
 }
 
-// until watches a task in the ledger, more slowly the longer that it stays as it is.
+// until watches a task in the ledger: closely at first, and more slowly the longer that it has
+// watched and the longer that the task stays as it is.
 func (p *Project) until(ctx context.Context, id string, done func(ledger.Task) bool) (ledger.Task, error) {
 	var last ledger.Task
-	changed, hosted := time.Now(), time.Now()
+	began := time.Now()
+	changed, hosted := began, began
 	for {
 		t, err := p.Ledger.Task(id)
 		if err != nil || done(t) {
@@ -110,10 +112,11 @@ func (p *Project) until(ctx context.Context, id string, done func(ledger.Task) b
 		case time.Since(hosted) > hostGrace:
 			return t, ErrNothingRunning
 		}
+		least := min(max(time.Since(began)/2, 4*time.Millisecond), 60*time.Millisecond)
 		select {
 		case <-ctx.Done():
 			return t, context.Cause(ctx)
-		case <-time.After(min(max(time.Since(changed)/4, 4*time.Millisecond), 200*time.Millisecond)):
+		case <-time.After(min(max(time.Since(changed)/4, least), 200*time.Millisecond)):
 		}
 	}
 }

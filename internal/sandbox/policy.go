@@ -63,14 +63,14 @@ func (p Policy) arguments() []string {
 
 // rules maps each real path to its strictest rule.
 func (p Policy) rules() map[string]rule {
-	rules := map[string]rule{}
+	rules, folders := map[string]rule{}, resolver{"/": "/"}
 	for level, paths := range [][]string{writable: p.Writable, readOnly: p.ReadOnly, hidden: p.Hidden} {
 		for _, path := range paths {
 			info, err := os.Stat(path)
 			if err != nil {
 				continue
 			}
-			if resolved, err := resolve(path); err == nil {
+			if resolved, err := folders.resolve(path); err == nil {
 				rules[resolved] = rule{access(level), info.IsDir()}
 			}
 		}
@@ -78,12 +78,23 @@ func (p Policy) rules() map[string]rule {
 	return rules
 }
 
-func resolve(path string) (string, error) {
-	abs, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
+// resolver is filepath.EvalSymlinks with a memory: a jail is worked out for every run, and its
+// paths share most of their folders.
+type resolver map[string]string
+
+func (r resolver) resolve(path string) (resolved string, err error) {
+	if path, err = filepath.Abs(path); err != nil || r[path] != "" {
+		return r[path], err
 	}
-	return filepath.EvalSymlinks(abs)
+	if _, notALink := os.Readlink(path); notALink == nil {
+		resolved, err = filepath.EvalSymlinks(path)
+	} else if resolved, err = r.resolve(filepath.Dir(path)); err == nil {
+		resolved = filepath.Join(resolved, filepath.Base(path))
+	}
+	if err == nil {
+		r[path] = resolved
+	}
+	return resolved, err
 }
 
 // pins turns each folder above a guarded path into a mount point, which cannot

@@ -144,6 +144,10 @@ func (w *Workspace) Follow(ctx context.Context, taskID string) (*flock.Flock, er
 
 // Followed reports whether a live `dogged run` waits for the task.
 func (w *Workspace) Followed(taskID string) bool {
+	// The probe takes the lock for an instant, so two at once would take each other for followers.
+	turn := w.lock("probing")
+	_ = turn.Lock() // the probe can do without
+	defer turn.Close()
 	probe := flock.New(w.lock(followName(taskID)).Path(), flock.SetFlag(os.O_RDONLY))
 	defer probe.Close()
 	free, err := probe.TryLock()

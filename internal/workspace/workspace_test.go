@@ -3,6 +3,7 @@ package workspace
 import (
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -103,4 +104,24 @@ func TestATaskIsFollowedWhileAnyFollowerLives(t *testing.T) {
 	assert.False(t, w.Followed("other"))
 	require.NoError(t, second.Close())
 	assert.False(t, w.Followed("task"))
+}
+
+func TestTwoLooksAtOnceDoNotTakeEachOtherForAFollower(t *testing.T) {
+	w := initAt(t, t.TempDir(), "a")
+	lock, err := w.Follow(t.Context(), "task")
+	require.NoError(t, err)
+	assert.True(t, w.Followed("task"))
+	require.NoError(t, lock.Close())
+
+	var lookers sync.WaitGroup
+	for range 4 {
+		lookers.Go(func() {
+			for range 2_000 {
+				if !assert.False(t, w.Followed("task")) {
+					return
+				}
+			}
+		})
+	}
+	lookers.Wait()
 }

@@ -8,6 +8,7 @@ import (
 
 	"dogged/internal/ledger"
 	"dogged/internal/policy"
+	"dogged/internal/poll"
 	"dogged/internal/task"
 	"dogged/internal/workspace"
 )
@@ -81,13 +82,16 @@ func (p *Project) hasIndependentCritic(id string) bool {
 
 // AwaitTask returns a task, giving one that Temporal's own tools have only just started time to
 // reach the ledger.
-func (p *Project) AwaitTask(ctx context.Context, id string) (ledger.Task, error) {
-	for began := time.Now(); ; time.Sleep(20 * time.Millisecond) {
-		t, err := p.Ledger.Task(id)
-		if !errors.Is(err, ledger.ErrNotFound) || !p.Workspace.Hosted() || time.Since(began) > hostGrace || ctx.Err() != nil {
-			return t, err
+func (p *Project) AwaitTask(ctx context.Context, id string) (t ledger.Task, err error) {
+	began := time.Now()
+	err = poll.Until(ctx, 20*time.Millisecond, func() (bool, error) {
+		t, err = p.Ledger.Task(id)
+		if errors.Is(err, ledger.ErrNotFound) && p.Workspace.Hosted() && time.Since(began) < hostGrace {
+			return false, nil
 		}
-	}
+		return true, err
+	})
+	return t, err
 }
 
 // until watches a task in the ledger: closely at first, and more slowly the longer that it has
@@ -123,15 +127,17 @@ func (p *Project) until(ctx context.Context, id string, done func(ledger.Task) b
 
 // AwaitHost returns the host, giving one that has only just been started time to come up.
 func (p *Project) AwaitHost(ctx context.Context) (workspace.Host, error) {
-	for began := time.Now(); time.Since(began) < hostGrace || p.Workspace.Hosted(); {
-		if host := p.Workspace.Host(); host != nil {
-			return *host, nil
+	var host *workspace.Host
+	began := time.Now()
+	err := poll.Until(ctx, 10*time.Millisecond, func() (bool, error) {
+		if time.Since(began) > hostGrace && !p.Workspace.Hosted() {
+			return false, ErrNothingRunning
 		}
-		select {
-		case <-ctx.Done():
-			return workspace.Host{}, context.Cause(ctx)
-		case <-time.After(10 * time.Millisecond):
-		}
+		host = p.Workspace.Host()
+		return host != nil, nil
+	})
+	if err != nil {
+		return workspace.Host{}, err
 	}
-	return workspace.Host{}, ErrNothingRunning
+	return *host, nil
 }

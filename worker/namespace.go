@@ -17,6 +17,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"dogged/internal/config"
+	"dogged/internal/poll"
 	"dogged/starter"
 	"dogged/workflows"
 )
@@ -65,12 +66,9 @@ func isNamespaceMissing(err error) bool {
 }
 
 func eventually(ctx context.Context, holds func() bool) bool {
-	for began := time.Now(); !holds(); time.Sleep(250 * time.Millisecond) {
-		if ctx.Err() != nil || time.Since(began) > namespaceLag {
-			return false
-		}
-	}
-	return true
+	ctx, cancel := context.WithTimeout(ctx, namespaceLag)
+	defer cancel()
+	return poll.Until(ctx, 250*time.Millisecond, func() (bool, error) { return holds(), nil }) == nil
 }
 
 func (h *Host) claimNamespace(ctx context.Context) error {

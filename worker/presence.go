@@ -4,12 +4,17 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
+	"dogged/internal/poll"
 	"dogged/internal/workspace"
 	"dogged/starter"
 )
+
+// hostPoll is how often a host that is starting or stopping is looked at.
+const hostPoll = 10 * time.Millisecond
 
 // Presence is a command's tie to the workspace's host. It is a guest of the host if there is one,
 // and else becomes the host.
@@ -28,22 +33,15 @@ func (p *Presence) Do(ctx context.Context, f func(*starter.Starter, workspace.Mo
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for {
+	return poll.Until(ctx, hostPoll, func() (bool, error) {
 		if err := p.hostIfNobodyDoes(ctx); err != nil {
-			return err
+			return false, err
 		}
 		if p.host != nil {
-			return f(p.host.Starter, p.Mode)
+			return true, f(p.host.Starter, p.Mode)
 		}
-		if visited, err := p.visit(ctx, f); visited || err != nil {
-			return err
-		}
-		select { // the host is starting or stopping
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(10 * time.Millisecond):
-		}
-	}
+		return p.visit(ctx, f)
+	})
 }
 
 func (p *Presence) hostIfNobodyDoes(ctx context.Context) error {
@@ -85,24 +83,18 @@ func (p *Presence) visit(ctx context.Context, f func(*starter.Starter, workspace
 // Keep makes sure that the workspace has a host until ctx ends: it takes over from one that stops,
 // and gives way to `dogged up`.
 func (p *Presence) Keep(ctx context.Context) error {
-	ticker := time.NewTicker(100 * time.Millisecond)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-ticker.C:
-		}
+	err := poll.Until(ctx, 100*time.Millisecond, func() (bool, error) {
 		if p.Project.Workspace.UpClaimed() {
 			p.Leave(ErrHandover)
 		}
 		p.mu.Lock()
-		err := p.hostIfNobodyDoes(ctx)
-		p.mu.Unlock()
-		if err != nil && ctx.Err() == nil {
-			return err
-		}
+		defer p.mu.Unlock()
+		return false, p.hostIfNobodyDoes(ctx)
+	})
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // that is how keeping ends
 	}
+	return err
 }
 
 // Leave stops the host, if this process is it.
@@ -128,15 +120,16 @@ func TakeOver(ctx context.Context, project *starter.Project, o Options) (*Host, 
 		return nil, errors.New("`dogged up` is already running in this workspace")
 	}
 	o.Mode = workspace.ModeUp
-	for {
-		host, err := Start(ctx, project, o)
-		if err == nil {
-			host.undo = append([]func(){func() { _ = claim.Close() }}, host.undo...)
-			return host, nil
+	var host *Host
+	err = poll.Until(ctx, hostPoll, func() (bool, error) {
+		if host, err = Start(ctx, project, o); errors.Is(err, ErrHosted) {
+			return false, nil
 		}
-		if !errors.Is(err, ErrHosted) || ctx.Err() != nil {
-			return nil, errors.Join(err, claim.Close())
-		}
-		time.Sleep(10 * time.Millisecond)
+		return true, err
+	})
+	if err != nil {
+		return nil, errors.Join(err, claim.Close())
 	}
+	host.undo = slices.Insert(host.undo, 0, func() { _ = claim.Close() })
+	return host, nil
 }

@@ -111,7 +111,7 @@ type Delivery struct {
 func (r *Records) Collect(ctx context.Context, d Delivery) error {
 	err := r.collect(ctx, d)
 	if err != nil {
-		r.Log.Error("could not collect the work of task "+d.TaskID+", and will try again", "error", err)
+		r.Flights.complain(r.Log, d.TaskID, fmt.Errorf("collect its work: %w", err))
 	}
 	return err
 }

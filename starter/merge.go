@@ -29,6 +29,9 @@ func (p *Project) Merge(ctx context.Context, id string) (commit string, err erro
 		return "", fmt.Errorf("task %s is merged already, as %s", detail.ID, task.ShortCommit(detail.MergedAs))
 	case detail.State != policy.Complete:
 		return "", fmt.Errorf("task %s is %s, and only a complete task can be merged: see `dogged show %[1]s`", detail.ID, detail.State)
+	case detail.Job.Design != nil && !detail.Job.Design.MayRun(workbench.Sandbox(p.Config.Current()).On):
+		return "", fmt.Errorf("task %s is a pilot, a model wrote its checks, and the sandbox is now off: "+
+			"turn that on, or merge the branch %s yourself", detail.ID, detail.Branch)
 	}
 	if err := p.Init(); err != nil {
 		return "", err

@@ -28,6 +28,9 @@ type Design struct {
 	Approved bool `json:"approved,omitempty"`
 }
 
+// MayRun reports whether the checks, which a model wrote, may be run without asking a person.
+func (d Design) MayRun(sandboxed bool) bool { return sandboxed || d.Approved || len(d.Checks) == 0 }
+
 // Cycle is a row of the fallback log.
 type Cycle struct {
 	TS     time.Time   `json:"ts"`

@@ -104,7 +104,7 @@ func TestEveryPortIsLoopbackAndAsksForTheSecret(t *testing.T) {
 	r := newRig(t, "")
 	addresses := listening(t, r.Up())
 	host := r.Status().Host
-	pages := []string{host.TemporalUI}
+	pages := []string{host.TemporalUI, host.Dashboard}
 	require.ElementsMatch(t, append([]string{"http://" + host.Address}, pages...), addresses)
 
 	for _, page := range pages {

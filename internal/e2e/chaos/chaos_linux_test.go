@@ -39,12 +39,13 @@ func TestKillsLoseNothingAndRepeatNothing(t *testing.T) {
 		}
 	}
 	up := r.Up()
-	s.finish()
+	laneTasks := s.finish()
 	require.Zero(t, up.Interrupt().Code)
 	stopReading()
 
 	awaitNoOrphans(r)
 	audit(t, r, s.waves)
+	auditSweeps(t, r, laneTasks)
 	t.Logf("%d kills, %d tasks, %d cycles of sweeps, %d agent runs", *kills, s.waves*len(kinds), len(r.Status().FallbackLog), len(r.Calls()))
 	if slices.Sort(s.resumed); len(s.resumed) > 0 {
 		t.Logf("from a restart to the next agent or check: median %s, longest %s", s.resumed[len(s.resumed)/2], s.resumed[len(s.resumed)-1])
@@ -69,12 +70,12 @@ func (s *storm) killWhileStarting() {
 }
 
 func (s *storm) killAtWork() {
-	hadWork, begun, started := s.hasWork(), s.begun(), time.Now()
+	hadWork, begun, started := isAtWork(s.state()), s.begun(), time.Now()
 	up := s.Up()
 	s.startUp = time.Since(started)
 	s.Until("work to resume", func() bool {
 		s.tend(true)
-		hadWork = hadWork && s.hasWork()
+		hadWork = hadWork && isAtWork(s.state())
 		return s.begun() > begun
 	})
 	if hadWork {

@@ -30,8 +30,8 @@ func (o *owner) state() (state export.State) {
 	return state
 }
 
-func (o *owner) hasWork() bool {
-	return slices.ContainsFunc(o.state().Tasks, func(t ledger.Task) bool { return t.State == policy.Running })
+func isAtWork(state export.State) bool {
+	return slices.ContainsFunc(state.Tasks, func(t ledger.Task) bool { return t.State == policy.Running })
 }
 
 // tend gives the commands that are due, and waits for none.
@@ -85,13 +85,21 @@ func (o *owner) killCommands() {
 	o.dispatching = nil
 }
 
-// finish lets all work come to its end, with one last sweep.
-func (o *owner) finish() {
+// finish lets all work come to its end, and returns the lanes' tasks up to its one last sweep.
+func (o *owner) finish() (laneTasks []string) {
 	o.Until("every task to end", func() bool {
 		o.tend(o.waves == 0)
 		return o.waves > 0 && !o.owesWave && o.ended(o.state()) == o.waves*len(kinds)
 	})
+	for _, t := range o.Status().Tasks {
+		if !isOfLoad(t.ID, o.waves) {
+			laneTasks = append(laneTasks, t.ID)
+		}
+	}
 	o.Must("dispatch")
 	o.Until("the lanes' tasks to end", func() bool { return o.Status().InPhase(policy.Working) == 0 })
+	o.Must("pause") // Dogged may begin another sweep by itself
+	o.Until("the agents to end", func() bool { return !isAtWork(o.Status()) })
 	o.killCommands()
+	return laneTasks
 }

@@ -17,6 +17,7 @@ import (
 	"dogged/internal/config"
 	"dogged/internal/policy"
 	"dogged/internal/proc"
+	"dogged/internal/prompt"
 	"dogged/internal/workbench"
 	"dogged/internal/workspace"
 	"dogged/internal/worktree"
@@ -50,7 +51,7 @@ const callTimeout = 2 * time.Minute
 func Examine(ctx context.Context, dir string) []Finding {
 	repo, err := worktree.Open(ctx, dir)
 	if err != nil {
-		return []Finding{{Fault, "git", err.Error(), "install git, and run this inside a repository (`git init` makes one)"}}
+		return []Finding{{Fault, "git", err.Error(), "run this inside a git repository, or name one with -C"}}
 	}
 	findings := []Finding{{OK, "git", "repository at " + repo.Root, ""}}
 	source, err := config.NewSource(repo.Root)
@@ -95,13 +96,21 @@ func examineAgents(ctx context.Context, shop workbench.Shop) []Finding {
 	for i, name := range names {
 		settings, _ := cfg.Agent(name)
 		calls.Go(func() {
-			result, err := call(ctx, shop, settings)
-			findings[i] = judge(settings, result, err)
+			findings[i] = examineAgent(ctx, shop, settings)
 			findings[i].Subject = "agent " + name
 		})
 	}
 	calls.Wait()
 	return findings
+}
+
+func examineAgent(ctx context.Context, shop workbench.Shop, settings agent.Config) Finding {
+	var lacking string
+	if settings.Command, lacking = anchor(ctx, shop.Repo, settings.Command, shop.Config.Current().Defaults.Copy); lacking != "" {
+		return Finding{Status: Fault, Detail: lacking + " is not committed, so no task's worktree has it", Fix: "commit it, or give its absolute path"}
+	}
+	result, err := call(ctx, shop, settings)
+	return judge(settings, result, err)
 }
 
 // call runs an agent as a task would, in the sandbox, so that a sign-in which that hides shows up.
@@ -112,7 +121,7 @@ func call(ctx context.Context, shop workbench.Shop, settings agent.Config) (agen
 	}
 	defer os.RemoveAll(dir)
 	return agent.Run(ctx, shop.Pool, agent.Request{
-		Config: settings, Role: string(policy.Reporter), Step: "doctor", TaskID: "doctor", ReadOnly: true,
+		Config: settings, Role: string(policy.Reporter), Step: string(prompt.Report), TaskID: "doctor", ReadOnly: true,
 		Prompt:  "This is a test of the connection. Use no tools, and reply with the one word: ready\n",
 		WorkDir: dir, RunDir: filepath.Join(dir, "run"), Timeout: callTimeout, Jail: shop.ReadOnlyJail(settings.Reveal...),
 		FallbackReady: map[agent.Trigger]bool{agent.ConnectionError: true, agent.RateLimit: true, agent.AuthError: true},

@@ -3,15 +3,11 @@ package cli
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/spf13/cobra"
 
-	"dogged/internal/config"
 	"dogged/internal/intake"
-	"dogged/internal/ledger"
 	"dogged/internal/policy"
 	"dogged/internal/task"
 	"dogged/starter"
@@ -23,8 +19,10 @@ func (a *app) addCommand() *cobra.Command {
 		Use:   "add GOAL | FILE...",
 		Short: "Queue tasks and print their ids",
 		Long: "Queue a task, or all those in YAML or JSON files, and print their ids, one a line.\n" +
-			"If any is at fault, none is queued. The same --id with the same content is a no-op.",
+			"If any is at fault, none is queued. The same --id with the same content is a no-op.\n" +
+			"A goal of - is read from stdin.",
 		Example: `  dogged add "Fix the date parser" --check "go test ./..." --protect "*_test.go"
+  dogged add - --check "make test" < plan.md
   dogged add tonight.yaml`,
 		Args: goalOrFiles,
 		RunE: a.withProject(func(ctx context.Context, project *starter.Project, args []string) error {
@@ -36,7 +34,7 @@ func (a *app) addCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			a.nameUncommitted(ctx, project, batch)
+			a.nameSurprises(ctx, project, batch)
 			if !a.nameKnown(project, batch) {
 				a.out.line("%s", strings.Join(batch.IDs, "\n"))
 				return nil
@@ -67,29 +65,4 @@ func (a *app) nameKnown(project *starter.Project, batch intake.Batch) (workLeft 
 		workLeft = workLeft || t.Phase != policy.Ended
 	}
 	return workLeft
-}
-
-// nameUncommitted says which edits tasks that start from HEAD will not see.
-func (a *app) nameUncommitted(ctx context.Context, project *starter.Project, batch intake.Batch) {
-	if !slices.ContainsFunc(batch.New, func(t ledger.NewTask) bool { return t.Spec.Base == "" }) {
-		return
-	}
-	paths, _ := project.Repo.Uncommitted(ctx) // a repository that cannot be read fails the task, with the reason
-	paths = slices.DeleteFunc(paths, func(path string) bool { return !isLeftBehind(path, batch) })
-	if len(paths) == 0 {
-		return
-	}
-	const mostNamed = 10
-	named := strings.Join(paths[:min(len(paths), mostNamed)], ", ")
-	if len(paths) > mostNamed {
-		named += fmt.Sprintf(" and %d more", len(paths)-mostNamed)
-	}
-	a.err.line("%s %s", a.err.warn("Tasks start from HEAD, without your uncommitted changes to:"), named)
-}
-
-// isLeftBehind is false for what tasks have no use for, or get anyway.
-func isLeftBehind(path string, batch intake.Batch) bool {
-	return path != config.FileName && slices.ContainsFunc(batch.New, func(t ledger.NewTask) bool {
-		return !slices.ContainsFunc(t.Spec.Copy, func(glob string) bool { return doublestar.MatchUnvalidated(glob, path) })
-	})
 }

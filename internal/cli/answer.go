@@ -38,7 +38,7 @@ func (a *app) answerCommand(decision policy.Decision, short, effect, example str
 		Short:   short,
 		Long:    short + ". ID is the approval's or its task's.\n" + effect,
 		Example: example,
-		Args:    cobra.ExactArgs(1),
+		Args:    takes(cobra.ExactArgs(1)),
 		RunE: a.withProject(func(ctx context.Context, project *starter.Project, args []string) error {
 			if os.Getenv("DOGGED_TASK_ID") != "" {
 				return errors.New("only a person can answer an approval, and this is running inside a task")

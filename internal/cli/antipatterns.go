@@ -26,7 +26,7 @@ func (a *app) antiPatternsCommand() *cobra.Command {
 		Use:     "forget FINGERPRINT",
 		Short:   "Remove an entry, so that its approach runs again",
 		Example: "  dogged antipatterns forget 3fa9c2d1",
-		Args:    cobra.ExactArgs(1),
+		Args:    takes(cobra.ExactArgs(1)),
 		RunE: a.withProject(func(ctx context.Context, project *starter.Project, args []string) error {
 			// Through a host, which keeps the exported registry in step.
 			_, err := a.change(ctx, project, func(s *starter.Starter) error {

@@ -13,7 +13,7 @@ func (a *app) cancelCommand() *cobra.Command {
 		Use:     "cancel ID...",
 		Short:   "End a task and its agent, keeping its work",
 		Example: "  dogged cancel fix-dates",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    takes(cobra.MinimumNArgs(1)),
 		RunE: a.withProject(func(ctx context.Context, project *starter.Project, ids []string) error {
 			if err := mustExist(project, ids); err != nil {
 				return err

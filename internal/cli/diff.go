@@ -18,7 +18,7 @@ func (a *app) diffCommand() *cobra.Command {
 		Use:     "diff ID",
 		Short:   "Print what a task has changed",
 		Example: "  dogged diff fix-dates\n  dogged diff fix-dates --stat",
-		Args:    cobra.ExactArgs(1),
+		Args:    takes(cobra.ExactArgs(1)),
 	}
 	cmd.Flags().BoolVar(&options.Stat, "stat", false, "print a line for each file, and no patch")
 	return a.reads(cmd, func(ctx context.Context, project *starter.Project, args []string) error {

@@ -21,7 +21,7 @@ func (a *app) logsCommand() *cobra.Command {
 		Use:     "logs ID",
 		Short:   "Print what a task's agents and checks have said",
 		Example: "  dogged logs fix-dates\n  dogged logs fix-dates -f",
-		Args:    cobra.ExactArgs(1),
+		Args:    takes(cobra.ExactArgs(1)),
 	}
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing until the task ends or parks")
 	cmd.Flags().BoolVar(&full, "full", false, "print each log whole, not just its last 64 KiB")

@@ -19,7 +19,7 @@ func (a *app) mergeCommand() *cobra.Command {
 			"and with your hooks. If they fail, or on a conflict or an overlap with your uncommitted edits,\n" +
 			"nothing is changed.",
 		Example: "  dogged merge fix-dates",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    takes(cobra.MinimumNArgs(1)),
 		RunE: a.withProject(func(ctx context.Context, project *starter.Project, ids []string) error {
 			if err := mustExist(project, ids); err != nil {
 				return err

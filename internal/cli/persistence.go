@@ -14,7 +14,7 @@ func (a *app) persistenceCommand() *cobra.Command {
 		Use:     "persistence ID PROFILE",
 		Short:   "Change how hard a task tries: standard, persistent or exhaustive",
 		Example: "  dogged persistence fix-dates exhaustive",
-		Args:    cobra.ExactArgs(2),
+		Args:    takes(cobra.ExactArgs(2)),
 		RunE: a.withProject(func(ctx context.Context, project *starter.Project, args []string) error {
 			override := task.Override{By: person()}
 			if err := override.Profile.UnmarshalText([]byte(args[1])); err != nil {

@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -49,7 +50,8 @@ func (a *app) execute(ctx context.Context, args []string) error {
 	root.SetArgs(args)
 	began := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := cmd.ValidateRequiredFlags()
+		_, err := os.Stat(a.dir)
+		err = cmp.Or(err, cmd.ValidateRequiredFlags())
 		began = err == nil
 		return err
 	}
@@ -88,6 +90,7 @@ func (a *app) root() *cobra.Command {
 		a.retryCommand(), a.cancelCommand(), a.persistenceCommand(), a.pauseCommand(), a.resumeCommand())
 	group("The factory", a.factoryCommands()...)
 	group("Set up", a.initCommand(), a.doctorCommand(), a.envCommand(), a.mcpCommand(), a.workerCommand())
+	meetMistakes(root)
 	a.complete(root)
 	return root
 }
@@ -102,7 +105,7 @@ func (a *app) withProject(run action) func(*cobra.Command, []string) error {
 			return err
 		}
 		defer project.Close()
-		return run(cmd.Context(), project, args)
+		return suggestTask(project, args, run(cmd.Context(), project, args))
 	}
 }
 

@@ -99,7 +99,7 @@ func (r *foreground) work(ctx context.Context) ([]ledger.Task, error) {
 	named := make(chan struct{})
 	go func() { // a large checkout takes a while to list, and the task need not wait for that
 		defer close(named)
-		r.nameUncommitted(ctx, r.project, r.batch)
+		r.nameSurprises(ctx, r.project, r.batch)
 	}()
 	err = r.presence.Do(ctx, func(s *starter.Starter, mode workspace.Mode) error {
 		return s.Submit(ctx, r.batch, starter.Launch{Foreground: mode != workspace.ModeUp && len(r.batch.IDs) == 1})

@@ -21,7 +21,7 @@ func (a *app) showCommand() *cobra.Command {
 		Use:     "show ID",
 		Short:   "Say why a task is in its state, and all that it has done",
 		Example: "  dogged show fix-dates\n  dogged show fix-dates --json | jq '.attempts'",
-		Args:    cobra.ExactArgs(1),
+		Args:    takes(cobra.ExactArgs(1)),
 	}, func(_ context.Context, project *starter.Project, args []string) error {
 		detail, err := project.Detail(args[0])
 		if err != nil {
@@ -72,6 +72,20 @@ func (a *app) printVerdict(d export.Detail) {
 		facts = append(facts, "branch "+d.Branch)
 	}
 	a.out.note("  " + strings.Join(facts, ", "))
+	a.printWarnings(d)
+}
+
+// printWarnings names what may explain a poor result, or make a good one doubtful.
+func (a *app) printWarnings(d export.Detail) {
+	if len(d.Attempts) > 0 {
+		last := d.Attempts[len(d.Attempts)-1]
+		if len(last.Undone) > 0 {
+			a.out.line("  %s %s", a.out.warn("Changes undone in the last iteration (see --protect):"), strings.Join(last.Undone, ", "))
+		}
+		if d.Spec.Metric != "" && last.Metric == nil {
+			a.out.line("  %s %s", a.out.warn("The metric gave no number in the last iteration:"), task.FirstLine(d.Spec.Metric, 200))
+		}
+	}
 	if review := d.LastReview(); review != nil && len(review.Tests) > 0 {
 		a.out.line("  %s %s", a.out.warn("Tests changed or deleted:"), strings.Join(review.Tests, ", "))
 	}

@@ -5,7 +5,11 @@ import (
 	"encoding"
 	"errors"
 	"fmt"
+	"io"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -79,11 +83,9 @@ type given struct {
 // readTasks reads a goal or task files. Flags beat the files' fields.
 func readTasks(args []string, flags task.Spec) (g given, err error) {
 	for _, arg := range args {
-		listed := []config.Listed{{Spec: task.Spec{Goal: arg}}}
-		if config.IsTaskFile(arg) {
-			if listed, err = config.LoadTasks(arg); err != nil {
-				return g, err
-			}
+		listed, err := readArgument(arg)
+		if err != nil {
+			return g, err
 		}
 		g.listed = append(g.listed, listed...)
 	}
@@ -94,6 +96,27 @@ func readTasks(args []string, flags task.Spec) (g given, err error) {
 		g.specs = append(g.specs, flags.Or(listed.Spec))
 	}
 	return g, nil
+}
+
+func readArgument(arg string) ([]config.Listed, error) {
+	if config.IsTaskFile(arg) {
+		listed, err := config.LoadTasks(arg)
+		if err != nil && strings.Contains(arg, " ") && !isFile(arg) {
+			err = fmt.Errorf("%w\nAn argument that ends in %s is a task file. If this is a goal, end it with a full stop", err, filepath.Ext(arg))
+		}
+		return listed, err
+	}
+	if arg == "-" {
+		goal, err := io.ReadAll(io.LimitReader(os.Stdin, task.MaxGoalBytes+1))
+		if err != nil {
+			return nil, fmt.Errorf("read the goal: %w", err)
+		}
+		if len(goal) > task.MaxGoalBytes {
+			return nil, usageError("the goal on stdin is over the limit of %d KiB", task.MaxGoalBytes>>10)
+		}
+		arg = string(goal)
+	}
+	return []config.Listed{{Spec: task.Spec{Goal: arg}}}, nil
 }
 
 func (g given) check(ctx context.Context, project *starter.Project) (intake.Batch, error) {

@@ -10,6 +10,7 @@ import (
 
 	"dogged/internal/dashboard"
 	"dogged/internal/login"
+	"dogged/internal/workspace"
 	"dogged/starter"
 	"dogged/worker"
 )
@@ -19,7 +20,8 @@ func (a *app) upCommand() *cobra.Command {
 		Use:   "up",
 		Short: "Run the queue and the web pages until stopped",
 		Long: "Run the Temporal server, the workers and the web pages, and work through the queue.\n" +
-			"Ctrl-C stops the agents. The next start takes up every task where it was.",
+			"Ctrl-C stops the agents. The next start takes up every task where it was.\n" +
+			"If it is running already, this prints its login links and exits 1.",
 		Example: "  dogged up",
 		Args:    cobra.NoArgs,
 		RunE:    a.withProject(a.up),
@@ -31,6 +33,9 @@ func (a *app) upCommand() *cobra.Command {
 func (a *app) up(ctx context.Context, project *starter.Project, _ []string) error {
 	host, err := worker.TakeOver(ctx, project, worker.Options{Console: a.console(), NoAgents: a.noAgents})
 	if err != nil {
+		if running := project.Workspace.Host(); running != nil && running.Dashboard != "" { // its links may have scrolled away
+			a.out.table(loginLinks(*running, project.Workspace.Secret))
+		}
 		return err
 	}
 	defer host.Stop(worker.ErrShutdown)
@@ -42,16 +47,19 @@ func (a *app) up(ctx context.Context, project *starter.Project, _ []string) erro
 	if err := host.Announce(); err != nil {
 		return err
 	}
-	secret := project.Workspace.Secret
 	a.out.line("%s %s", a.out.bold("Dogged is up in"), project.Workspace.Root)
-	a.out.table(append([][]styled{
-		{"Dashboard", plain(login.Link(host.Info.Dashboard, secret, "/"))},
-		{"Temporal UI", plain(login.Link(host.Info.TemporalUI, secret, "/"))},
-		{"Temporal", plain(host.Service.Address + `, after: eval "$(dogged env)"`)},
-	}, a.settings(project.Config.Current())...))
+	rows := append(loginLinks(host.Info, project.Workspace.Secret), []styled{"Temporal", plain(host.Service.Address + `, after: eval "$(dogged env)"`)})
+	a.out.table(append(rows, a.settings(project.Config.Current())...))
 	<-ctx.Done()
 	a.err.note("Stopping.")
 	return nil
+}
+
+func loginLinks(host workspace.Host, secret string) [][]styled {
+	return [][]styled{
+		{"Dashboard", plain(login.Link(host.Dashboard, secret, "/"))},
+		{"Temporal UI", plain(login.Link(host.TemporalUI, secret, "/"))},
+	}
 }
 
 // servePages serves the Temporal UI and the dashboard, and notes their URLs in host.Info.

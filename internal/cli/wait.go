@@ -16,7 +16,7 @@ func (a *app) waitCommand() *cobra.Command {
 		Long: "Wait until each task has ended or parked, and print its state.\n\n" +
 			"Exit code: 0 if all are complete, 1 if any ended otherwise or nothing is running, else 3.",
 		Example: "  dogged wait $(dogged add tonight.yaml)",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    takes(cobra.MinimumNArgs(1)),
 		RunE: a.withProject(func(ctx context.Context, project *starter.Project, ids []string) (err error) {
 			tasks := make([]ledger.Task, len(ids))
 			for i, id := range ids { // a mistyped id should not show only hours later

@@ -53,6 +53,14 @@ func (fields fieldList) named(key string) (field, error) {
 
 // suggest names the option that word is a near miss of, or else all of them.
 func suggest(word string, options []string) string {
+	if nearest := Nearest(word, options); nearest != "" {
+		return fmt.Sprintf("did you mean %q?", nearest)
+	}
+	return "use one of " + strings.Join(options, ", ")
+}
+
+// Nearest returns the option that word is a near miss of, or "".
+func Nearest(word string, options []string) string {
 	folded := []rune(fold(brief(word)))
 	nearest, least := "", min(len(folded)/2, 2)+1
 	for _, option := range options {
@@ -60,10 +68,7 @@ func suggest(word string, options []string) string {
 			nearest, least = option, distance
 		}
 	}
-	if nearest == "" {
-		return "use one of " + strings.Join(options, ", ")
-	}
-	return fmt.Sprintf("did you mean %q?", nearest)
+	return nearest
 }
 
 // editDistance is the Levenshtein distance.

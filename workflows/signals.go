@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/workflow"
@@ -72,6 +73,11 @@ func (t *taskRun) handleUpdate(ctx workflow.Context, name string, read message) 
 	return workflow.SetUpdateHandlerWithOptions(ctx, name, func(ctx workflow.Context, raw converter.RawValue) (Status, error) {
 		ctx, _ = workflow.NewDisconnectedContext(withBookkeeping(ctx))
 		if err := workflow.Await(ctx, func() bool { return t.ready }); err != nil {
+			return Status{}, err
+		}
+		// Unlike a signal, an Update is stored only when its workflow task ends, as the timer makes it do.
+		// Recorded any sooner, a crash would leave the ledger with an answer that the workflow never had.
+		if err := workflow.Sleep(ctx, time.Millisecond); err != nil {
 			return Status{}, err
 		}
 		apply, err := read(raw.Payload().GetData())

@@ -20,7 +20,7 @@ func (a *app) portfolioCommand() *cobra.Command {
 		Use:     "portfolio [ID]",
 		Short:   "List the factory's ideas by rank, or show one",
 		Example: "  dogged portfolio\n  dogged portfolio add \"Hive scale logger\" --summary \"Charts a hive's weight.\"",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    takes(cobra.MaximumNArgs(1)),
 	}, a.portfolio)
 	var summary string
 	add := a.steersPortfolio("add TITLE", "Add an idea of your own, to be scored, and print its id", `add "Hive scale logger"`,
@@ -39,7 +39,7 @@ func (a *app) portfolioCommand() *cobra.Command {
 
 func (a *app) steersPortfolio(use, short, example string, steer func(*starter.Starter, string) (*portfolio.Candidate, error)) *cobra.Command {
 	return &cobra.Command{
-		Use: use, Short: short, Example: "  dogged portfolio " + example, Args: cobra.ExactArgs(1),
+		Use: use, Short: short, Example: "  dogged portfolio " + example, Args: takes(cobra.ExactArgs(1)),
 		RunE: a.withProject(func(ctx context.Context, project *starter.Project, args []string) error {
 			// Through a host, which keeps the exported state in step.
 			return a.changeAndGoOn(ctx, project, func(s *starter.Starter) error {

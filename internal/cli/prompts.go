@@ -23,7 +23,7 @@ func (a *app) promptsCommand() *cobra.Command {
 		}, a.promptHistory),
 		&cobra.Command{
 			Use: "revert [COMMIT]", Short: "Take a change back for good: the latest, unless you name one", Example: example,
-			Args: cobra.MaximumNArgs(1), RunE: a.withProject(a.revertPrompt),
+			Args: takes(cobra.MaximumNArgs(1)), RunE: a.withProject(a.revertPrompt),
 		})
 	return cmd
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"dogged/internal/config"
 	"dogged/internal/policy"
 	"dogged/internal/task"
@@ -22,7 +24,7 @@ func (a *app) settings(cfg *config.Config) [][]styled {
 		}
 		rows = append(rows, []styled{plain(strings.ToUpper(string(role[:1])) + string(role[1:])), agents})
 	}
-	caps := []string{fmt.Sprintf("%d runs at once", cfg.Concurrency), "no daily cost cap"}
+	caps := []string{english.Plural(cfg.Concurrency, "run", "") + " at once", "no daily cost cap"}
 	if cfg.MaxCostUSDPerDay > 0 {
 		caps[1] = fmt.Sprintf("$%.2f a day", cfg.MaxCostUSDPerDay)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"dogged/internal/export"
@@ -137,7 +138,7 @@ func (a *app) printAgents(agents []export.Agent) {
 		if outage := agent.Outage; agent.Down {
 			health = a.out.bad(fmt.Sprintf("down until %s (%s): %s", outage.Until.Local().Format(time.Stamp), outage.Trigger, task.Clip(outage.Cause, 80)))
 		}
-		rows[i] = []styled{plain(agent.Name), plain(fmt.Sprintf("%d runs", agent.Today.Runs)), plain(cost(agent.Today.CostUSD)), health}
+		rows[i] = []styled{plain(agent.Name), plain(english.Plural(agent.Today.Runs, "run", "")), plain(cost(agent.Today.CostUSD)), health}
 	}
 	a.out.table(rows)
 }

@@ -23,7 +23,7 @@ func (a *app) verifyCommand() *cobra.Command {
 			"for the text. Anything but GET and HEAD waits for your approval. The digest has the result.",
 		Example: `  dogged verify http://localhost:3000 --expect "Welcome" && dogged dispatch
   dogged verify https://example.com/contact --fill "#name=Test" --click "button" --expect "Thanks"`,
-		Args: cobra.ExactArgs(1),
+		Args: takes(cobra.ExactArgs(1)),
 		RunE: a.withProject(func(ctx context.Context, project *starter.Project, args []string) error {
 			steps, err := browserSteps(fills, clicks)
 			if err != nil {

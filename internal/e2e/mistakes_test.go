@@ -67,6 +67,19 @@ func TestRunSaysWhatWasUndoneOrNotMeasured(t *testing.T) {
 	assert.Regexp(t, `no number.*: echo none`, summary)
 }
 
+func TestAHeldTaskPointsAtTheOneThatHoldsIt(t *testing.T) {
+	r := newRig(t, "")
+	r.Write("tasks.yaml", `[{id: first, goal: g, setup: "false"}, {id: second, goal: g, after: [first]}]`)
+	r.Expect(1, "run", "tasks.yaml")
+	assert.Contains(t, r.Show("second").Next, "dogged retry first")
+}
+
+func TestTheDigestDoesNotCallUnmeasuredRunsFree(t *testing.T) {
+	r := newRig(t, rig.Fixes)
+	r.Must("run", "Make done", checkDone)
+	assert.Contains(t, r.Must("digest").Stdout, "scripted: 3 runs, no cost reported")
+}
+
 func TestASecondUpPrintsTheLoginLinksAgain(t *testing.T) {
 	r := newRig(t, "")
 	first := r.Up().Output().Stdout

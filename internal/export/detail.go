@@ -115,8 +115,12 @@ func Explain(t ledger.Task) Explanation {
 	case policy.DeferredExhausted:
 		return say(exhausted(t), "diff %s", retryWithNote)
 	case policy.Deferred:
-		if strings.HasPrefix(t.Reason, "it comes after ") {
-			return say("It was set aside, and reopens by itself when that task completes: " + t.Reason + ".")
+		if rest, isHeld := strings.CutPrefix(t.Reason, "it comes after "); isHeld {
+			awaited, _, _ := strings.Cut(rest, ",")
+			return Explanation{
+				Why:  "It was set aside: " + t.Reason + ". It reopens by itself when that task completes.",
+				Next: []string{"dogged show " + awaited, "dogged retry " + awaited},
+			}
 		}
 		return say("It was set aside: "+t.Reason+".", retryWithNote)
 	case policy.RejectedDiminishing:

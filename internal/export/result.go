@@ -3,9 +3,12 @@ package export
 import (
 	"bytes"
 	_ "embed"
+	"fmt"
 	"strings"
 	"text/template"
 	"time"
+
+	"github.com/dustin/go-humanize/english"
 
 	"dogged/internal/task"
 )
@@ -28,7 +31,17 @@ func markdownTemplate(name, source string) *template.Template {
 		"fenced": func(text string) string { return task.Fenced(task.Visible(text)) },
 		"time":   func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
 		"clip":   func(text string) string { return task.Clip(text, 400) },
+		"spent":  spent,
 	}).Parse(source))
+}
+
+// spent does not call runs free, since most agents report no cost.
+func spent(runs int, usd float64) string {
+	cost := "no cost reported"
+	if usd > 0 {
+		cost = fmt.Sprintf("$%.2f", usd)
+	}
+	return english.Plural(runs, "run", "") + ", " + cost
 }
 
 // plainFuncs turn a Markdown template into one for a terminal.

@@ -70,7 +70,7 @@ func (t *taskRun) takeRecord() (ledger.Record, error) {
 	record := ledger.Record{
 		TaskID: t.id, RunID: t.runID, Now: t.now(), State: t.State, Reason: t.Reason, Profile: t.Course.Profile,
 		Iterations: t.Course.Iterations, Budget: t.Course.Budget(), ApproachID: t.Course.Approach.ID(), Commit: t.Head.Commit,
-		HeldStamp: t.HeldStamp, Pending: t.Pending, Report: t.Report, Progress: progress, Rows: t.unrecorded,
+		HeldStamp: t.heldStamp(), Pending: t.Pending, Report: t.Report, Progress: progress, Rows: t.unrecorded,
 	}
 	t.unrecorded = ledger.Rows{}
 	return record, err

@@ -130,27 +130,6 @@ func (t *taskRun) reopen(retry Retry) {
 	t.setState(policy.Queued, "")
 }
 
-// awaitPredecessors holds the task until those that it comes after are complete.
-func (t *taskRun) awaitPredecessors(ctx workflow.Context) error {
-	t.woken = false
-	var order activities.Order
-	if err := workflow.ExecuteLocalActivity(t.books, records.CheckOrder, t.id).Get(t.books, &order); err != nil {
-		return err
-	}
-	t.HeldStamp = &order.Stamp
-	switch {
-	case order.Awaited == "":
-		t.After = order.Commits
-		t.setState(policy.Queued, "")
-		return nil
-	case order.State.Phase() == policy.Ended:
-		return &activities.Halt{State: policy.Deferred, Reason: "it comes after " + order.Awaited + ", which ended " + string(order.State)}
-	default:
-		t.setState(policy.Queued, "it comes after "+order.Awaited)
-		return t.await(ctx, time.Time{}, func() bool { return t.woken })
-	}
-}
-
 // await records the task and waits, holding no slot, for a condition or else until a time.
 func (t *taskRun) await(ctx workflow.Context, until time.Time, condition func() bool) (err error) {
 	if err := t.record(t.books); err != nil {

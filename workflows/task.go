@@ -52,7 +52,7 @@ func (t *taskRun) loop(ctx workflow.Context) error {
 // step takes the one step that is due. Each leaves the next in t.Move.
 func (t *taskRun) step(ctx workflow.Context) error {
 	switch {
-	case len(t.After) < len(t.spec.After):
+	case t.awaitsPredecessors():
 		return t.awaitPredecessors(ctx)
 	case t.Pending != nil:
 		return t.awaitAnswer(ctx)

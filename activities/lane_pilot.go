@@ -38,7 +38,7 @@ func (l *Lanes) Pilot(ctx context.Context, in LaneCall) (Result[Worked], error) 
 }
 
 func (l *Lanes) mayRun(design task.Design) bool {
-	return design.Approved || len(design.Checks) == 0 || workbench.Sandbox(l.Shop.Config.Current()).On
+	return design.MayRun(workbench.Sandbox(l.Shop.Config.Current()).On)
 }
 
 func (s *laneSession) design(ctx context.Context) (task.Design, error) {

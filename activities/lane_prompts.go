@@ -102,7 +102,8 @@ func (s *laneSession) try(ctx context.Context, role policy.Role, sample prompt.B
 func drill[T any, P reply.Reply[T]](ctx context.Context, s *laneSession, role policy.Role, step prompt.Step, sample prompt.Brief) (answer T, err error) {
 	text, err := prompt.Render(step, sample)
 	if err == nil {
-		err = s.admitAs(ctx, role)
+		s.role = role
+		err = s.admitAgain(ctx) // the proposal is paid for
 	}
 	if err != nil {
 		return answer, err

@@ -38,11 +38,6 @@ const longCall = 5 * time.Second
 // recheckAfter is how long a refused task trusts that it will be woken.
 const recheckAfter = time.Hour
 
-// refused says that the gate did not admit a call, and that its step is to be taken again.
-type refused struct{ *policy.Refusal }
-
-func (r refused) Error() string { return r.Reason }
-
 func withAgentOptions(ctx workflow.Context, call activities.Call, summary string) workflow.Context {
 	silence, queue := CrashTimeout, TaskQueue
 	if call.Lane != 0 {
@@ -106,7 +101,7 @@ func send[T any](ctx workflow.Context, t *taskRun, call activities.Call, start f
 	t.SpentUSD += result.CostUSD
 	switch {
 	case result.Refusal != nil:
-		return result, refused{result.Refusal}
+		return result, result.Refusal
 	case result.Halt != nil:
 		return result, result.Halt
 	}
@@ -124,7 +119,7 @@ func ask[T any](ctx workflow.Context, t *taskRun, step activity[T], call activit
 	})
 }
 
-func (t *taskRun) waitForAdmission(ctx workflow.Context, refusal refused) error {
+func (t *taskRun) waitForAdmission(ctx workflow.Context, refusal *policy.Refusal) error {
 	if refusal.State == policy.BlockedIndependence {
 		t.askForWaiver()
 		return nil

@@ -39,7 +39,7 @@ func (t *taskRun) loop(ctx workflow.Context) error {
 			return errHistoryFull
 		}
 		err := t.step(ctx)
-		if refusal, ok := errors.AsType[refused](err); ok {
+		if refusal, ok := errors.AsType[*policy.Refusal](err); ok {
 			err = t.waitForAdmission(ctx, refusal)
 		}
 		if err != nil {

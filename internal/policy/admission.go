@@ -36,7 +36,7 @@ type Application struct {
 	Now         time.Time
 }
 
-// Refusal says why a run may not start yet.
+// Refusal says why a run may not start yet. As an error, it unwinds a step that is to be taken again.
 type Refusal struct {
 	// State is what the task shows meanwhile.
 	State  State  `json:"state"`
@@ -44,6 +44,8 @@ type Refusal struct {
 	// Until is when to apply again; zero if that depends on something other than time.
 	Until time.Time `json:"until,omitzero"`
 }
+
+func (r *Refusal) Error() string { return r.Reason }
 
 // Admission is the answer to an Application: an agent, a refusal, or neither if the task fails.
 type Admission struct {

@@ -93,27 +93,27 @@ func (r *Review) Validate() error {
 	return nil
 }
 
-// Course is what a critic advises for a task that gains nothing.
-type Course string
+// Ruling is what a critic decides for a task that gains nothing.
+type Ruling string
 
-// The courses.
+// The rulings.
 const (
-	ForceReplan Course = "replan"
-	GiveUp      Course = "give_up"
+	ForceReplan Ruling = "replan"
+	GiveUp      Ruling = "give_up"
 )
 
-// Options lists the courses.
-func (Course) Options() []Course { return []Course{ForceReplan, GiveUp} }
+// Options lists the rulings.
+func (Ruling) Options() []Ruling { return []Ruling{ForceReplan, GiveUp} }
 
-// UnmarshalText accepts a course in any letter case.
-func (c *Course) UnmarshalText(text []byte) (err error) {
-	*c, err = policy.Choose("decision", string(text), c.Options()...)
+// UnmarshalText accepts a ruling in any letter case.
+func (r *Ruling) UnmarshalText(text []byte) (err error) {
+	*r, err = policy.Choose("decision", string(text), r.Options()...)
 	return err
 }
 
 // Diminishing is the critic's reply to the step diminishing.
 type Diminishing struct {
-	Decision Course `json:"decision"`
+	Decision Ruling `json:"decision"`
 	Reason   string `json:"reason"`
 }
 

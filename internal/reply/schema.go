@@ -14,7 +14,7 @@ import (
 func Schema[T any]() (json.RawMessage, error) {
 	schema, err := jsonschema.For[T](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[ReviewVerdict]():   enum(Pass.Options()),
-		reflect.TypeFor[Course]():          enum(GiveUp.Options()),
+		reflect.TypeFor[Ruling]():          enum(GiveUp.Options()),
 		reflect.TypeFor[policy.Severity](): enum(policy.Info.Options()),
 	}})
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"dogged/internal/export"
@@ -72,8 +71,7 @@ func (s *laneSession) critique(subject *portfolio.Candidate, review reply.Review
 		TS: s.began, TaskID: s.taskID(), Verdict: string(review.Verdict), Rejects: review.Verdict == reply.Reject,
 		Report: workspace.EvidenceRef(s.taskID(), export.CriticReportFile), Hash: subject.Hash(),
 	}
-	gravestFirst := append(policy.BlockingFindings(review.Findings), slices.DeleteFunc(slices.Clone(review.Findings), policy.Finding.Blocks)...)
-	for _, finding := range gravestFirst[:min(len(gravestFirst), mostFindings)] {
+	for _, finding := range policy.BlockingFirst(review.Findings, mostFindings) {
 		critique.Findings = append(critique.Findings, task.FirstLine(finding.Summary, 300))
 	}
 	return critique

@@ -68,6 +68,12 @@ func BlockingFindings(findings []Finding) []Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return !f.Blocks() })
 }
 
+// BlockingFirst returns the findings that block and then the rest, up to a number.
+func BlockingFirst(findings []Finding, most int) []Finding {
+	ordered := append(BlockingFindings(findings), slices.DeleteFunc(slices.Clone(findings), Finding.Blocks)...)
+	return ordered[:min(len(ordered), most)]
+}
+
 // Settlement is how a reserved repair iteration turned out.
 type Settlement string
 

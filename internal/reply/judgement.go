@@ -82,13 +82,11 @@ func (r *Review) Validate() error {
 		f.Summary = task.Clip(f.Summary, maxNote)
 		f.ID = task.Clip(cmp.Or(strings.TrimSpace(f.ID), policy.Slug(f.Summary)), 80)
 	}
-	blocking := policy.BlockingFindings(r.Findings)
-	if r.Verdict == Reject && len(blocking) == 0 {
+	if r.Verdict == Reject && !slices.ContainsFunc(r.Findings, policy.Finding.Blocks) {
 		return errors.New(`"reject" needs a finding of severity major, critical or blocking`)
 	}
 	if len(r.Findings) > maxFindings {
-		advisory := slices.DeleteFunc(r.Findings, policy.Finding.Blocks)
-		r.Findings = slices.Concat(blocking, advisory)[:maxFindings]
+		r.Findings = policy.BlockingFirst(r.Findings, maxFindings)
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"dogged/internal/config"
 	"dogged/internal/export"
 	"dogged/internal/ledger"
+	"dogged/internal/task"
 	"dogged/internal/workspace"
 	"dogged/internal/worktree"
 )
@@ -71,6 +72,15 @@ func (p *Project) Overview() (export.Overview, error) {
 
 // Detail returns all that is known of a task.
 func (p *Project) Detail(id string) (export.Detail, error) { return export.ReadDetail(p.Ledger, id) }
+
+// FailingChecks returns the checks that failed when a task's work was last measured.
+func (p *Project) FailingChecks(id string) ([]task.CheckResult, error) {
+	progress, err := p.progress(id)
+	if progress == nil {
+		return nil, err
+	}
+	return progress.Memory.Failing, err
+}
 
 // InputError is a request that cannot be met as it was made, such as an unknown agent.
 type InputError struct{ Err error }

@@ -57,7 +57,7 @@ func explainFlag(cmd *cobra.Command, err error) error {
 	var names []string
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
 	if nearest := config.Nearest(typed, names); nearest != "" {
-		return fmt.Errorf("%w: did you mean --%s?", err, nearest) //nolint:staticcheck // a question
+		return fmt.Errorf("%w: did you mean --%s?", err, nearest)
 	}
 	return err
 }

@@ -20,7 +20,7 @@ var refusedPage string
 func (g *guard) refuse(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("WWW-Authenticate", "Bearer")
 	if r.Method != http.MethodGet || !strings.Contains(r.Header.Get("Accept"), "text/html") {
-		http.Error(w, "Not logged in. Open the link that `dogged up` printed.", http.StatusUnauthorized)
+		http.Error(w, "Not logged in. Open the link that `dogged up` printed, or run it again to see the link.", http.StatusUnauthorized)
 		return
 	}
 	http.SetCookie(w, g.returnCookie(r, url.QueryEscape(withoutToken(r.URL)), int(returnWithin.Seconds())))

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -63,7 +64,7 @@ func TestEveryHelpHasAnExample(t *testing.T) {
 		examples, rest, _ := strings.Cut(rest, "\n\n")
 		assert.Contains(t, examples, name, "the examples of %s", name)
 		for _, sub := range listed.FindAllStringSubmatch(rest, -1) {
-			walk(append(path[:len(path):len(path)], sub[1]))
+			walk(append(slices.Clip(path), sub[1]))
 		}
 	}
 	walk(nil)

@@ -135,6 +135,8 @@ func (s *session) admit(ctx context.Context) (err error) {
 // admitAgain is admit for a second ask. If that is refused, the call reports no run, so that it
 // keeps its key: when it is made again, it finds the first answer and does not pay for another.
 func (s *session) admitAgain(ctx context.Context) error {
+	// Old outages would be found again too, and make the gate refuse what it has just woken.
+	s.failed = nil
 	err := s.admit(ctx)
 	if errors.As(err, new(refused)) {
 		s.called = Called{}

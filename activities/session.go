@@ -181,10 +181,7 @@ func (s *session) request(step prompt.Step, text string, schema json.RawMessage)
 		Approach: s.Brief.ApproachID, Iteration: s.Brief.Iteration, Prompt: text, Schema: schema,
 		WorkDir: s.dir, WebSearch: s.WebSearch, RunDir: s.path(filepath.Base(admission.RunKey(s.runKey(), s.grant.Agent))),
 		Timeout: time.Duration(s.Brief.Spec.Timeout), SilenceLimit: time.Duration(cfg.SilenceTimeout),
-		FallbackReady: map[agent.Trigger]bool{},
-	}
-	for _, trigger := range s.grant.FallbackReady {
-		request.FallbackReady[agent.Trigger(trigger)] = true
+		FallbackReady: s.grant.FallbackReady,
 	}
 	if s.bench != nil {
 		request.WorkDir, request.Env = s.bench.Dir, s.bench.Env
@@ -208,10 +205,7 @@ func (s *session) account(result agent.Result) task.Run {
 	if !result.Ended.IsZero() {
 		run.Started, run.Ended = result.Started.UTC(), result.Ended.UTC()
 	}
-	switch outage := result.Outage; {
-	case outage != nil:
-		run.Outage = &policy.Outage{Trigger: policy.Trigger(outage.Trigger), Cause: outage.Cause, ResetAt: outage.ResetAt}
-	case result.NotStarted: // no plan can mend a program that is not there
+	if run.Outage = result.Outage; result.NotStarted { // no plan can mend a program that is not there
 		run.Outage = &policy.Outage{Trigger: policy.ConnectionError, Cause: result.Failure}
 	}
 	s.called.Agent, s.called.Family = run.Agent, result.Family

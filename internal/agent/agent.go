@@ -6,6 +6,8 @@ package agent
 import (
 	"encoding/json"
 	"time"
+
+	"dogged/internal/policy"
 )
 
 // Request describes one run of an agent.
@@ -33,31 +35,12 @@ type Request struct {
 	// running. It does not apply to kind command, whose tools cannot be seen.
 	SilenceLimit time.Duration
 	// FallbackReady lists the triggers whose first early signal ends the run.
-	FallbackReady map[Trigger]bool
+	FallbackReady []policy.Trigger
 
 	// Env is added to Environ.
 	Env []string
 	// Jail is the sandbox's command line, which the agent's is appended to.
 	Jail []string
-}
-
-// Trigger is the way in which an agent was unavailable.
-type Trigger string
-
-// The triggers. Spent quotas and overloaded servers count as RateLimit.
-const (
-	ConnectionError Trigger = "connection_error"
-	RateLimit       Trigger = "rate_limit"
-	AuthError       Trigger = "auth_error"
-)
-
-// Outage says that an agent was unavailable.
-type Outage struct {
-	Trigger Trigger `json:"trigger"`
-	// Cause is one short line.
-	Cause string `json:"cause"`
-	// ResetAt is zero unless the provider said when to come back.
-	ResetAt time.Time `json:"reset_at,omitzero"`
 }
 
 // Usage is what a run consumed, as far as the agent reports it. InputTokens includes cached ones.
@@ -70,8 +53,8 @@ type Usage struct {
 // Result is what happened in a run. At most one of Outage and Failure is set.
 type Result struct {
 	// Message is the last MiB of the final message (for kind command, of stdout).
-	Message string  `json:"message"`
-	Outage  *Outage `json:"outage,omitempty"`
+	Message string         `json:"message"`
+	Outage  *policy.Outage `json:"outage,omitempty"`
 	// Failure is one line that names the cause of a failure other than an outage.
 	Failure    string `json:"failure,omitempty"`
 	TimedOut   bool   `json:"timed_out,omitempty"`

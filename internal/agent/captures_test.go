@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"dogged/internal/policy"
 	"dogged/internal/proc"
 )
 
@@ -87,7 +88,7 @@ func TestEveryCaptureIsClassified(t *testing.T) {
 			assert.NotEmpty(t, result.Message, name)
 		}
 		if c.exit == "killed" {
-			assert.NotNil(t, c.transcript().reasonToStop(Request{FallbackReady: map[Trigger]bool{Trigger(c.class): true}}, capturedAt, 0), name)
+			assert.NotNil(t, c.transcript().reasonToStop(Request{FallbackReady: []policy.Trigger{policy.Trigger(c.class)}}, capturedAt, 0), name)
 		}
 	}
 }

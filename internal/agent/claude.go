@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"dogged/internal/policy"
 )
 
 // claude is Anthropic's Claude Code.
@@ -75,10 +77,10 @@ type claudeBlock struct {
 }
 
 // claudeTriggers maps Claude Code's own error codes.
-var claudeTriggers = map[string]Trigger{
-	"rate_limit": RateLimit, "overloaded": RateLimit, "billing_error": RateLimit, "usage_limit_reached": RateLimit,
-	"authentication_failed": AuthError, "no_credential": AuthError,
-	"connection_failed": ConnectionError,
+var claudeTriggers = map[string]policy.Trigger{
+	"rate_limit": policy.RateLimit, "overloaded": policy.RateLimit, "billing_error": policy.RateLimit, "usage_limit_reached": policy.RateLimit,
+	"authentication_failed": policy.AuthError, "no_credential": policy.AuthError,
+	"connection_failed": policy.ConnectionError,
 }
 
 func (claude) decode(line []byte) []event {
@@ -88,7 +90,7 @@ func (claude) decode(line []byte) []event {
 	case l.Type == "system" && l.Subtype == "api_retry":
 		return []event{{what: retrying, complaint: l.retry()}}
 	case l.Type == "rate_limit_event" && l.isOverLimit():
-		c := complaint{text: strings.TrimSpace(l.Limit.RateLimitType + " usage limit reached"), trigger: RateLimit}
+		c := complaint{text: strings.TrimSpace(l.Limit.RateLimitType + " usage limit reached"), trigger: policy.RateLimit}
 		if l.Limit.ResetsAt > 0 {
 			c.resetAt = time.Unix(l.Limit.ResetsAt, 0)
 		}
@@ -112,7 +114,7 @@ func (l claudeLine) isOverLimit() bool {
 func (l claudeLine) retry() complaint {
 	c := complaint{text: fmt.Sprintf("API error %d (%s)", l.ErrorStatus, l.Error), status: l.ErrorStatus, trigger: claudeTriggers[l.Error]}
 	if l.ErrorStatus == 0 && c.trigger == "" {
-		c.text, c.trigger = "cannot connect to the API", ConnectionError
+		c.text, c.trigger = "cannot connect to the API", policy.ConnectionError
 	}
 	// A shorter delay is the CLI's own back-off, and says nothing about the limit.
 	if seconds := l.RetryDelayMS / 1000; seconds > limitPatience.Seconds() {

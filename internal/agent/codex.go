@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+
+	"dogged/internal/policy"
 )
 
 // codex is OpenAI's Codex CLI. It confines commands with a sandbox of its own
@@ -93,9 +95,9 @@ func (codex) decodeLog(line []byte) []event {
 	if m == nil {
 		return nil
 	}
-	c := complaint{text: "cannot connect to the API", trigger: ConnectionError}
+	c := complaint{text: "cannot connect to the API", trigger: policy.ConnectionError}
 	if m[1] != nil {
-		c = complaint{text: "429 Too Many Requests", trigger: RateLimit, retryAfter: string(m[1])}
+		c = complaint{text: "429 Too Many Requests", trigger: policy.RateLimit, retryAfter: string(m[1])}
 	}
 	return []event{{what: retrying, complaint: c}}
 }

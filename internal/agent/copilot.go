@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"os"
 	"strings"
+
+	"dogged/internal/policy"
 )
 
 // copilot is GitHub's Copilot CLI.
@@ -45,8 +47,8 @@ type copilotLine struct {
 }
 
 // copilotTriggers maps Copilot's own error types and failure kinds.
-var copilotTriggers = map[string]Trigger{
-	"rate_limit": RateLimit, "quota": RateLimit, "authentication": AuthError, "transport": ConnectionError,
+var copilotTriggers = map[string]policy.Trigger{
+	"rate_limit": policy.RateLimit, "quota": policy.RateLimit, "authentication": policy.AuthError, "transport": policy.ConnectionError,
 }
 
 func (copilot) decode(line []byte) []event {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"dogged/internal/policy"
 )
 
 // complaint is an error that an agent reported, as opposed to anything a model said.
@@ -17,7 +19,7 @@ type complaint struct {
 	raw    bool
 	status int // HTTP status, if known
 	// trigger is set where the CLI's own error code settles the matter.
-	trigger Trigger
+	trigger policy.Trigger
 	// resetAt and retryAfter (the header's value) are set where the error has them as fields.
 	resetAt    time.Time
 	retryAfter string
@@ -35,13 +37,13 @@ type detector struct {
 
 // rule is a user's Detection, compiled.
 type rule struct {
-	trigger   Trigger
+	trigger   policy.Trigger
 	exitCodes []int
 	patterns  []*regexp.Regexp
 }
 
 type preset struct {
-	trigger Trigger
+	trigger policy.Trigger
 	wording func() *regexp.Regexp
 }
 
@@ -49,17 +51,17 @@ type preset struct {
 func newDetector(req Request) *detector {
 	d := &detector{prompt: req.Prompt, zone: time.Local, presets: []preset{
 		// In this order, since a limit or a refused key is often wrapped in a transport error.
-		{RateLimit, rateLimitWording}, {AuthError, authWording}, {RateLimit, overloadWording}, {ConnectionError, connectionWording},
+		{policy.RateLimit, rateLimitWording}, {policy.AuthError, authWording}, {policy.RateLimit, overloadWording}, {policy.ConnectionError, connectionWording},
 	}}
 	if name := req.getenv("TZ"); name != "" {
 		d.zone = zoneNamed(name, time.Local)
 	}
-	d.override(RateLimit, req.Config.RateLimitDetection)
-	d.override(ConnectionError, req.Config.ConnectionErrorDetection)
+	d.override(policy.RateLimit, req.Config.RateLimitDetection)
+	d.override(policy.ConnectionError, req.Config.ConnectionErrorDetection)
 	return d
 }
 
-func (d *detector) override(trigger Trigger, detection *Detection) {
+func (d *detector) override(trigger policy.Trigger, detection *Detection) {
 	if detection == nil {
 		return
 	}
@@ -74,7 +76,7 @@ func (d *detector) override(trigger Trigger, detection *Detection) {
 }
 
 // outage classifies a complaint made at the given time. It is nil for an ordinary failure.
-func (d *detector) outage(c complaint, at time.Time) *Outage {
+func (d *detector) outage(c complaint, at time.Time) *policy.Outage {
 	lines := d.withoutEcho(c.text)
 	cause, trigger := lastMatch(lines, d.byUsersPattern)
 	if trigger == "" {
@@ -87,8 +89,8 @@ func (d *detector) outage(c complaint, at time.Time) *Outage {
 	if !c.raw {
 		cause = c.text
 	}
-	outage := &Outage{Trigger: trigger, Cause: oneLine(cmp.Or(cause, http.StatusText(c.status)))}
-	if trigger == RateLimit {
+	outage := &policy.Outage{Trigger: trigger, Cause: oneLine(cmp.Or(cause, http.StatusText(c.status)))}
+	if trigger == policy.RateLimit {
 		outage.ResetAt = d.reset(c, lines, at).UTC()
 	}
 	return outage
@@ -108,7 +110,7 @@ func (d *detector) reset(c complaint, lines []string, at time.Time) time.Time {
 }
 
 // byExitCode is the trigger that the user has given to code, if any.
-func (d *detector) byExitCode(code int) Trigger {
+func (d *detector) byExitCode(code int) policy.Trigger {
 	for _, r := range d.overridden {
 		if slices.Contains(r.exitCodes, code) {
 			return r.trigger
@@ -117,7 +119,7 @@ func (d *detector) byExitCode(code int) Trigger {
 	return ""
 }
 
-func (d *detector) byUsersPattern(line string) Trigger {
+func (d *detector) byUsersPattern(line string) policy.Trigger {
 	for _, r := range d.overridden {
 		if slices.ContainsFunc(r.patterns, func(p *regexp.Regexp) bool { return p.MatchString(line) }) {
 			return r.trigger
@@ -126,7 +128,7 @@ func (d *detector) byUsersPattern(line string) Trigger {
 	return ""
 }
 
-func (d *detector) byWording(line string) Trigger {
+func (d *detector) byWording(line string) policy.Trigger {
 	if stackFrame().MatchString(line) || ownFaultWording().MatchString(line) {
 		return ""
 	}
@@ -143,25 +145,25 @@ func (d *detector) byWording(line string) Trigger {
 var stackFrame = anyOf(`^at \S.*:\d+\)?$`, `^File ".*", line \d+`)
 
 // byStatus weighs an HTTP status against the trigger that the wording suggests.
-func byStatus(status int, worded Trigger) Trigger {
+func byStatus(status int, worded policy.Trigger) policy.Trigger {
 	switch {
 	case status == http.StatusUnauthorized:
-		return AuthError
+		return policy.AuthError
 	case status == http.StatusForbidden:
-		return cmp.Or(worded, AuthError)
+		return cmp.Or(worded, policy.AuthError)
 	case status == http.StatusRequestTimeout:
-		return ConnectionError
+		return policy.ConnectionError
 	case status == http.StatusTooManyRequests, status == http.StatusPaymentRequired:
-		return RateLimit
+		return policy.RateLimit
 	case status >= http.StatusInternalServerError:
-		return cmp.Or(worded, RateLimit)
-	case status >= http.StatusBadRequest && worded == ConnectionError:
+		return cmp.Or(worded, policy.RateLimit)
+	case status >= http.StatusBadRequest && worded == policy.ConnectionError:
 		return "" // The server did answer.
 	}
 	return worded
 }
 
-func lastMatch(lines []string, classify func(string) Trigger) (string, Trigger) {
+func lastMatch(lines []string, classify func(string) policy.Trigger) (string, policy.Trigger) {
 	for _, line := range slices.Backward(lines) {
 		if trigger := classify(line); trigger != "" {
 			return line, trigger

@@ -8,10 +8,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"dogged/internal/agent"
+	"dogged/internal/policy"
 	"dogged/internal/proc"
 )
 
-var everyTrigger = map[agent.Trigger]bool{agent.ConnectionError: true, agent.RateLimit: true, agent.AuthError: true}
+var everyTrigger = policy.RateLimit.Options()
 
 func newPool(tb testing.TB) *proc.Pool {
 	pool := proc.NewPool()
@@ -38,7 +39,7 @@ func requireSuccess(tb testing.TB, result agent.Result) {
 	require.Empty(tb, result.Failure)
 }
 
-func requireOutage(tb testing.TB, want agent.Trigger, result agent.Result) {
+func requireOutage(tb testing.TB, want policy.Trigger, result agent.Result) {
 	tb.Helper()
 	require.Empty(tb, result.Failure)
 	require.NotNil(tb, result.Outage)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"dogged/internal/policy"
 )
 
 // gemini is Google's Gemini CLI.
@@ -116,7 +118,7 @@ const geminiSignInExit = 41
 // explain undoes the CLI's habit of exiting with the HTTP status modulo 256.
 func (gemini) explain(c complaint, exitCode int) complaint {
 	if exitCode == geminiSignInExit {
-		c.trigger = AuthError
+		c.trigger = policy.AuthError
 	}
 	for _, status := range []int{400, 401, 403, 404, 429, 500, 502, 503, 504} {
 		if status%256 == exitCode {

@@ -10,12 +10,14 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
 	"github.com/openai/openai-go/v3/shared"
 
+	"dogged/internal/policy"
 	"dogged/internal/proc"
 )
 
@@ -112,7 +114,7 @@ func (c *chat) converse(ctx context.Context) Result {
 			return Result{Failure: oneLine(trouble.text)}
 		}
 		outage := &t.streak.outage
-		if outage.Trigger == AuthError || c.req.FallbackReady[outage.Trigger] || t.streak.isHopeless(time.Now()) {
+		if outage.Trigger == policy.AuthError || slices.Contains(c.req.FallbackReady, outage.Trigger) || t.streak.isHopeless(time.Now()) {
 			return Result{Outage: outage}
 		}
 		select {
@@ -166,7 +168,7 @@ func openAIComplaint(err error) *complaint {
 		}
 	}
 	if _, ok := errors.AsType[net.Error](err); ok || errors.Is(err, io.ErrUnexpectedEOF) {
-		return &complaint{text: err.Error(), trigger: ConnectionError}
+		return &complaint{text: err.Error(), trigger: policy.ConnectionError}
 	}
 	return &complaint{text: err.Error()}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"dogged/internal/agent"
+	"dogged/internal/policy"
 	"dogged/internal/testkit/mockmodel"
 )
 
@@ -66,16 +67,16 @@ func TestOpenAIOutages(t *testing.T) {
 
 	refused := endpoint(t, mockmodel.RefusedURL)
 	refused.FallbackReady = everyTrigger
-	requireOutage(t, agent.ConnectionError, run(t, refused))
+	requireOutage(t, policy.ConnectionError, run(t, refused))
 
 	hung := answering(mockmodel.Hang())
 	hung.SilenceLimit = 50 * time.Millisecond
-	requireOutage(t, agent.ConnectionError, run(t, hung))
+	requireOutage(t, policy.ConnectionError, run(t, hung))
 
-	requireOutage(t, agent.AuthError, run(t, answering(mockmodel.Error(http.StatusUnauthorized, "who?"))))
+	requireOutage(t, policy.AuthError, run(t, answering(mockmodel.Error(http.StatusUnauthorized, "who?"))))
 
 	limited := run(t, answering(mockmodel.RateLimited(time.Hour)))
-	requireOutage(t, agent.RateLimit, limited)
+	requireOutage(t, policy.RateLimit, limited)
 	assert.WithinRange(t, limited.Outage.ResetAt, limited.Started.Add(time.Hour), limited.Ended.Add(time.Hour))
 
 	missing := run(t, answering(mockmodel.Error(http.StatusNotFound, "model 'gemma3' not found")))

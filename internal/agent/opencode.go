@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"dogged/internal/policy"
 )
 
 // opencode is the OpenCode CLI.
@@ -138,7 +140,7 @@ func (l opencodeLine) events() []event {
 		data := l.Error.Data
 		c := complaint{text: data.Message, status: data.StatusCode, retryAfter: data.ResponseHeaders.RetryAfter}
 		if l.Error.Name == "ProviderAuthError" {
-			c.trigger = AuthError
+			c.trigger = policy.AuthError
 		}
 		if strings.Contains(c.text, "Check server logs") {
 			c.text = "" // Keep the reason that the log gave.

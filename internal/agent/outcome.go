@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"dogged/internal/policy"
 	"dogged/internal/proc"
 )
 
@@ -67,7 +68,7 @@ func (e ended) reasonStopped() stop {
 }
 
 // diagnose explains a failed run, as either an outage or a failure.
-func (e ended) diagnose() (*Outage, string) {
+func (e ended) diagnose() (*policy.Outage, string) {
 	report := e.detector.errorOnStdout(e.stdout)
 	c := e.complaint(report)
 	cause := oneLine(c.text)
@@ -87,7 +88,7 @@ func (e ended) diagnose() (*Outage, string) {
 		return nil, cause
 	}
 	outage.Cause = cmp.Or(outage.Cause, cause)
-	if outage.Trigger == RateLimit && outage.ResetAt.IsZero() && e.streak != nil && e.streak.outage.ResetAt.After(e.exit.Ended) {
+	if outage.Trigger == policy.RateLimit && outage.ResetAt.IsZero() && e.streak != nil && e.streak.outage.ResetAt.After(e.exit.Ended) {
 		outage.ResetAt = e.streak.outage.ResetAt
 	}
 	return outage, ""

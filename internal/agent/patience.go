@@ -3,7 +3,10 @@ package agent
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
+
+	"dogged/internal/policy"
 )
 
 const (
@@ -18,8 +21,8 @@ const (
 // stop is Dogged's reason for ending a run. It is kept with the run, for
 // whoever collects it. The zero value says that the CLI had given its result.
 type stop struct {
-	Outage  *Outage `json:"outage,omitempty"`
-	Silence string  `json:"silence,omitempty"`
+	Outage  *policy.Outage `json:"outage,omitempty"`
+	Silence string         `json:"silence,omitempty"`
 }
 
 // reasonToStop says whether to end the run now, after quiet with no output.
@@ -31,7 +34,7 @@ func (t *transcript) reasonToStop(req Request, now time.Time, quiet time.Duratio
 			return &stop{}
 		}
 	case t.streak != nil:
-		if silent || req.FallbackReady[t.streak.outage.Trigger] || t.streak.isHopeless(now) {
+		if silent || slices.Contains(req.FallbackReady, t.streak.outage.Trigger) || t.streak.isHopeless(now) {
 			return &stop{Outage: &t.streak.outage}
 		}
 	case silent && !t.hasAnswered:
@@ -42,14 +45,14 @@ func (t *transcript) reasonToStop(req Request, now time.Time, quiet time.Duratio
 	return nil
 }
 
-func unanswered(waited time.Duration) *Outage {
-	return &Outage{Trigger: ConnectionError, Cause: fmt.Sprintf("no answer from the model's server in %s", waited)}
+func unanswered(waited time.Duration) *policy.Outage {
+	return &policy.Outage{Trigger: policy.ConnectionError, Cause: fmt.Sprintf("no answer from the model's server in %s", waited)}
 }
 
 // isHopeless goes by failures rather than by the clock where it can, because
 // the quiet after a failure may be a model thinking about the next request.
 func (s *streak) isHopeless(now time.Time) bool {
-	if s.outage.Trigger != RateLimit {
+	if s.outage.Trigger != policy.RateLimit {
 		return s.last.Sub(s.first) >= outagePatience
 	}
 	if s.outage.ResetAt.Sub(s.first) > limitPatience || s.last.Sub(s.first) >= limitPatience {

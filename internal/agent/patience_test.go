@@ -5,13 +5,15 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+
+	"dogged/internal/policy"
 )
 
 func TestWhenARunIsStopped(t *testing.T) {
 	const second = time.Second
 	type timeline map[int]event // by the second
 	var (
-		refused  = event{what: retrying, complaint: complaint{trigger: ConnectionError}}
+		refused  = event{what: retrying, complaint: complaint{trigger: policy.ConnectionError}}
 		limited  = event{what: retrying, complaint: complaint{status: 429}}
 		sleeping = event{what: retrying, complaint: complaint{status: 429, hidesWait: true}}
 		farReset = event{what: retrying, complaint: complaint{status: 429, retryAfter: "3600"}}
@@ -19,12 +21,12 @@ func TestWhenARunIsStopped(t *testing.T) {
 	)
 	for name, c := range map[string]struct {
 		events timeline
-		ready  Trigger
+		ready  policy.Trigger
 		want   string
 		after  time.Duration
 	}{
-		"fallback ready":               {timeline{1: limited}, RateLimit, "rate_limit", second},
-		"fallback for another trigger": {timeline{1: limited, 3: speaks}, ConnectionError, "silence", 303 * second},
+		"fallback ready":               {timeline{1: limited}, policy.RateLimit, "rate_limit", second},
+		"fallback for another trigger": {timeline{1: limited, 3: speaks}, policy.ConnectionError, "silence", 303 * second},
 		"refused again and again":      {timeline{0: refused, 4: refused, 8: refused}, "", "connection_error", 8 * second},
 		"one drop, then a long think":  {timeline{0: refused, 200: speaks}, "", "silence", 500 * second},
 		"answers between limits":       {timeline{0: limited, 30: speaks, 50: limited, 51: speaks}, "", "silence", 351 * second},
@@ -36,7 +38,7 @@ func TestWhenARunIsStopped(t *testing.T) {
 		"result but no exit":           {timeline{1: {what: finished}}, "", "done", second + exitGrace},
 	} {
 		t.Run(name, func(t *testing.T) {
-			req := Request{SilenceLimit: 300 * second, FallbackReady: map[Trigger]bool{c.ready: true}}
+			req := Request{SilenceLimit: 300 * second, FallbackReady: []policy.Trigger{c.ready}}
 			log := newTranscript(newDetector(req))
 			var reason *stop
 			var now, quiet time.Duration

@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"dogged/internal/agent"
+	"dogged/internal/policy"
 	"dogged/internal/proc"
 	"dogged/internal/sandbox"
 	"dogged/internal/testkit/mockmodel"
@@ -179,21 +180,21 @@ func readFile(kind agent.Kind, path string) mockmodel.Reply {
 
 var realOutages = []struct {
 	name string
-	want agent.Trigger
+	want policy.Trigger
 	url  func(testing.TB) string
 }{
-	{"refused", agent.ConnectionError, func(testing.TB) string { return mockmodel.RefusedURL }},
-	{"long-429", agent.RateLimit, func(tb testing.TB) string {
+	{"refused", policy.ConnectionError, func(testing.TB) string { return mockmodel.RefusedURL }},
+	{"long-429", policy.RateLimit, func(tb testing.TB) string {
 		return mockmodel.Start(tb, mockmodel.Always(mockmodel.RateLimited(time.Hour))).URL
 	}},
-	{"401", agent.AuthError, func(tb testing.TB) string {
+	{"401", policy.AuthError, func(tb testing.TB) string {
 		return mockmodel.Start(tb, mockmodel.Always(mockmodel.Error(http.StatusUnauthorized, "Incorrect API key provided."))).URL
 	}},
 }
 
 func TestRealOutagesAreClassified(t *testing.T) {
 	for _, outage := range realOutages {
-		for name, ready := range map[string]map[agent.Trigger]bool{"fallback": everyTrigger, "alone": nil} {
+		for name, ready := range map[string][]policy.Trigger{"fallback": everyTrigger, "alone": nil} {
 			t.Run(outage.name+"/"+name, func(t *testing.T) {
 				t.Parallel()
 				eachCLI(t, func(t *testing.T, kind agent.Kind) {

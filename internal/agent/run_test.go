@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"dogged/internal/agent"
+	"dogged/internal/policy"
 	"dogged/internal/proc"
 )
 
@@ -51,23 +52,23 @@ func TestCommandFailures(t *testing.T) {
 	for name, c := range map[string]struct {
 		script string
 		config agent.Config
-		want   agent.Trigger
+		want   policy.Trigger
 	}{
-		"stderr":                    {script: `echo 'Cannot connect to API' >&2`, want: agent.ConnectionError},
-		"word also in the prompt":   {script: `echo ECONNREFUSED >&2`, want: agent.ConnectionError},
-		"error after the echo":      {script: `cat >&2; echo 'rate limit exceeded' >&2`, want: agent.RateLimit},
-		"error report on stdout":    {script: `echo 'API Error: 429 slow down'`, want: agent.RateLimit},
-		"bare message on stdout":    {script: `echo 'Rate limit exceeded'`, want: agent.RateLimit},
+		"stderr":                    {script: `echo 'Cannot connect to API' >&2`, want: policy.ConnectionError},
+		"word also in the prompt":   {script: `echo ECONNREFUSED >&2`, want: policy.ConnectionError},
+		"error after the echo":      {script: `cat >&2; echo 'rate limit exceeded' >&2`, want: policy.RateLimit},
+		"error report on stdout":    {script: `echo 'API Error: 429 slow down'`, want: policy.RateLimit},
+		"bare message on stdout":    {script: `echo 'Rate limit exceeded'`, want: policy.RateLimit},
 		"echo on stderr":            {script: `cat >&2`},
 		"prefixed echo":             {script: `sed 's/^/prompt> /' >&2`},
 		"cut-off echo":              {script: `head -c 50 >&2`},
 		"echo in JSON":              {script: `head -n 1 | sed 's/"/\\"/g; s/.*/{"prompt":"&"}/' >&2`},
 		"echo on stdout":            {script: `tail -n 1`},
 		"answer on stdout":          {script: `echo 'Rate limit handling (429) is fixed.'; echo 'Error: ECONNREFUSED is next.'`},
-		"user's exit code":          {script: `exit 75`, config: custom, want: agent.RateLimit},
-		"user's pattern":            {script: `echo 'COME BACK LATER' >&2`, config: custom, want: agent.RateLimit},
+		"user's exit code":          {script: `exit 75`, config: custom, want: policy.RateLimit},
+		"user's pattern":            {script: `echo 'COME BACK LATER' >&2`, config: custom, want: policy.RateLimit},
 		"replaced preset":           {script: `echo 'rate limit exceeded' >&2`, config: custom},
-		"other trigger's unchanged": {script: `echo 'connection refused' >&2`, config: custom, want: agent.ConnectionError},
+		"other trigger's unchanged": {script: `echo 'connection refused' >&2`, config: custom, want: policy.ConnectionError},
 	} {
 		t.Run(name, func(t *testing.T) {
 			req := scripted(t, agent.Command, c.script+"; exit 3")
@@ -107,7 +108,7 @@ func TestEarlySignalStopsTheRunForWhoeverCollectsIt(t *testing.T) {
 	req := scripted(t, agent.Claude, claudeRetry+`sleep 600`)
 	req.FallbackReady = everyTrigger
 	first := run(t, req)
-	requireOutage(t, agent.RateLimit, first)
+	requireOutage(t, policy.RateLimit, first)
 	assert.Equal(t, first, run(t, req))
 
 	require.NoError(t, os.Truncate(filepath.Join(req.RunDir, "result.json"), 10))
@@ -126,7 +127,7 @@ func TestCLIThatDoesNotExitIsEnded(t *testing.T) {
 func TestSilenceBeforeAnyAnswerIsAConnectionError(t *testing.T) {
 	req := scripted(t, agent.Claude, `sleep 600`)
 	req.SilenceLimit = 50 * time.Millisecond
-	requireOutage(t, agent.ConnectionError, run(t, req))
+	requireOutage(t, policy.ConnectionError, run(t, req))
 }
 
 // leave starts a run, ends its context with cause once it is under way, and returns a count of its starts.

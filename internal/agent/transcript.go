@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"dogged/internal/policy"
 )
 
 const (
@@ -38,7 +40,7 @@ type transcript struct {
 
 // streak is a series of requests that met an outage, with no answer between them.
 type streak struct {
-	outage      Outage
+	outage      policy.Outage
 	first, last time.Time
 	reportedAt  time.Time // by the CLI's own clock
 	hidesWait   bool
@@ -136,7 +138,7 @@ func (t *transcript) retry(e event, now time.Time) {
 	if t.streak == nil {
 		t.streak = &streak{first: now}
 	}
-	if outage.ResetAt.IsZero() && outage.Trigger == RateLimit {
+	if outage.ResetAt.IsZero() && outage.Trigger == policy.RateLimit {
 		outage.ResetAt = t.streak.outage.ResetAt
 	}
 	t.streak.outage, t.streak.last, t.streak.reportedAt, t.streak.hidesWait = *outage, now, e.at, e.complaint.hidesWait

@@ -124,7 +124,7 @@ func call(ctx context.Context, shop workbench.Shop, settings agent.Config) (agen
 		Config: settings, Role: string(policy.Reporter), Step: string(prompt.Report), TaskID: "doctor", ReadOnly: true,
 		Prompt:  "This is a test of the connection. Use no tools, and reply with the one word: ready\n",
 		WorkDir: dir, RunDir: filepath.Join(dir, "run"), Timeout: callTimeout, Jail: shop.ReadOnlyJail(settings.Reveal...),
-		FallbackReady: map[agent.Trigger]bool{agent.ConnectionError: true, agent.RateLimit: true, agent.AuthError: true},
+		FallbackReady: policy.RateLimit.Options(),
 	})
 }
 
@@ -139,9 +139,9 @@ func judge(settings agent.Config, result agent.Result, err error) Finding {
 	case outage == nil:
 		return Finding{Status: OK, Detail: fmt.Sprintf("answered in %.1f s (model %s, family %s)",
 			result.Ended.Sub(result.Started).Seconds(), cmp.Or(result.Model, "unknown"), cmp.Or(result.Family, "unknown"))}
-	case outage.Trigger == agent.RateLimit:
+	case outage.Trigger == policy.RateLimit:
 		return Finding{Status: Warning, Detail: "rate-limited: " + outage.Cause, Fix: "wait for the reset, or give its roles a `fallback`"}
-	case outage.Trigger == agent.AuthError:
+	case outage.Trigger == policy.AuthError:
 		return Finding{Status: Fault, Detail: "not signed in: " + outage.Cause,
 			Fix: fmt.Sprintf("sign in to %s, or put its API key in the environment: the sandbox hides keyrings and cloud credentials unless `reveal` names them", settings.Kind)}
 	default:

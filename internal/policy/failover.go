@@ -77,7 +77,8 @@ type CoolDown struct {
 // Outage is one run's finding that its agent is unavailable.
 type Outage struct {
 	Trigger Trigger `json:"trigger"`
-	Cause   string  `json:"cause"`
+	// Cause is one short line.
+	Cause string `json:"cause"`
 	// ResetAt is zero if the agent stated none.
 	ResetAt time.Time `json:"reset_at,omitzero"`
 }

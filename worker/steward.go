@@ -57,7 +57,7 @@ func (s *steward) start() error {
 		return exportErr
 	})
 	if s.Info.Mode == workspace.ModeUp {
-		every(time.Second, nil, "keep the dispatcher going", s.tendSweeps)
+		every(time.Second, nil, "keep the dispatcher going", (&sweeps{Host: s.Host}).tend)
 	}
 	if s.Info.Mode != workspace.ModeMoment {
 		duties.Go(s.notify)

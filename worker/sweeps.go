@@ -23,11 +23,6 @@ type sweeps struct {
 	answered time.Time
 }
 
-func (s *steward) tendSweeps(context.Context) error {
-	s.repeat(time.Second, nil, "keep the dispatcher going", (&sweeps{Host: s.Host}).tend)
-	return nil
-}
-
 // tend keeps the Schedule in step with the config, and asks for a sweep when a user's task
 // has ended or parked and none is ready.
 func (s *sweeps) tend(ctx context.Context) error {

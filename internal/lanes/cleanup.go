@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -21,7 +20,6 @@ import (
 const (
 	backupEvery  = 24 * time.Hour
 	backupLayout = "ledger-20060102-150405.db"
-	mostLogBytes = 5 << 20
 	// abandonedAfter is the age from which nothing can still be using a temporary file.
 	abandonedAfter = 24 * time.Hour
 )
@@ -41,7 +39,7 @@ func BackupsDir(ws *workspace.Workspace) string { return filepath.Join(ws.StateD
 func untidy(ws *workspace.Workspace, l *ledger.Ledger, cleaned, now time.Time) (bool, error) {
 	ended, err := endedWithWorktree(ws, l)
 	endedSince := slices.ContainsFunc(ended, func(t ledger.Task) bool { return t.Ended.After(cleaned) })
-	return endedSince || backupDue(ws, now) || logIsFull(ws), err
+	return endedSince || backupDue(ws, now) || ws.LogIsFull(), err
 }
 
 func endedWithWorktree(ws *workspace.Workspace, l *ledger.Ledger) ([]ledger.Task, error) {
@@ -76,11 +74,6 @@ func backups(ws *workspace.Workspace) (times []time.Time) {
 
 func backupDue(ws *workspace.Workspace, now time.Time) bool {
 	return !slices.ContainsFunc(backups(ws), func(at time.Time) bool { return now.Sub(at).Abs() < backupEvery })
-}
-
-func logIsFull(ws *workspace.Workspace) bool {
-	info, err := os.Lstat(ws.LogPath())
-	return err == nil && info.Mode().IsRegular() && info.Size() > mostLogBytes
 }
 
 // Janitor is lane 8. It removes only what it can tell is Dogged's by its place, name and kind, and
@@ -148,28 +141,12 @@ func (j *Janitor) backUp() error {
 	return nil
 }
 
-// rotateLog copies and truncates, since the host keeps the log open.
 func (j *Janitor) rotateLog() error {
-	if !logIsFull(j.Workspace) {
+	if !j.Workspace.LogIsFull() {
 		return nil
 	}
-	path := j.Workspace.LogPath()
-	log, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer log.Close()
-	_ = os.Remove(path + ".1") // if it is still there, the next line says so
-	older, err := os.OpenFile(path+".1", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(older, log)
-	if err = errors.Join(err, older.Close()); err != nil {
-		return err
-	}
 	j.done = append(j.done, "rotated the log")
-	return os.Truncate(path, 0)
+	return j.Workspace.RotateLog()
 }
 
 func (j *Janitor) removeTemporary() {

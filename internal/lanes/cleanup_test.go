@@ -27,7 +27,7 @@ func TestCleanupRotatesAndRemovesOnlyItsOwn(t *testing.T) {
 	gittest.Write(t, outside, gittest.Files{"Default/Preferences": "mine"})
 	gittest.Write(t, temp, gittest.Files{"dogged-browser-1/Default/Preferences": "", "dogged-browser-2/notes": "mine"})
 	gittest.Write(t, ws.Dir(), gittest.Files{
-		"dogged.log": strings.Repeat("x", mostLogBytes+1), "data/.digest.md.partial": "", "data/draft.partial": "mine", "state/backups/mine.db": "mine",
+		"dogged.log": strings.Repeat("x", workspace.FullLogBytes+1), "data/.digest.md.partial": "", "data/draft.partial": "mine", "state/backups/mine.db": "mine",
 	})
 	mine := filepath.Join(outside, "Default", "Preferences")
 	links := map[string]string{
@@ -46,8 +46,8 @@ func TestCleanupRotatesAndRemovesOnlyItsOwn(t *testing.T) {
 		assert.Equal(t, day == 0, isFile(filepath.Join(temp, "dogged-browser-1/Default/Preferences")), "a young one may be in use")
 	}
 	assert.Len(t, backups(ws), 2)
-	assert.False(t, logIsFull(ws))
-	assert.Len(t, gittest.Read(t, ws.Dir(), "dogged.log.1"), mostLogBytes+1)
+	assert.False(t, ws.LogIsFull())
+	assert.Len(t, gittest.Read(t, ws.Dir(), "dogged.log.1"), workspace.FullLogBytes+1)
 	assert.NoFileExists(t, filepath.Join(ws.DataDir(), ".digest.md.partial"))
 	assert.Equal(t, "mine", gittest.Read(t, outside, "Default/Preferences"))
 	for _, path := range []string{temp + "/dogged-browser-2/notes", ws.DataDir() + "/draft.partial", BackupsDir(ws) + "/mine.db"} {

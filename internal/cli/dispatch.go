@@ -11,6 +11,7 @@ import (
 
 	"dogged/internal/export"
 	"dogged/internal/policy"
+	"dogged/internal/poll"
 	"dogged/internal/proc"
 	"dogged/internal/task"
 	"dogged/internal/workspace"
@@ -91,23 +92,18 @@ func (d *dispatch) sweep(ctx context.Context) error {
 }
 
 func (d *dispatch) follow(ctx context.Context) error {
-	ticker := time.NewTicker(25 * time.Millisecond)
-	defer ticker.Stop()
-	for asked := time.Now(); ; {
+	asked := time.Now()
+	return poll.Until(ctx, 25*time.Millisecond, func() (bool, error) {
 		sweep, err := d.project.Ledger.EndedSweepAfter(d.after)
 		if err = errors.Join(err, d.tellCycles()); err != nil || sweep.Number != 0 {
-			return err
+			return true, err
 		}
 		if time.Since(asked) > lostAfter {
 			d.askAgainIfLost(ctx)
 			asked = time.Now()
 		}
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-ticker.C:
-		}
-	}
+		return false, nil
+	})
 }
 
 // askAgainIfLost covers a sweep that was terminated. Trouble here is a host that has just died, and

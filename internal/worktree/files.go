@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"dogged/internal/poll"
 )
 
 func exists(path string) bool {
@@ -107,19 +109,8 @@ func (s pathSet) covers(name string) bool {
 	return false
 }
 
-// poll calls try until it is done or ctx ends.
-func poll(ctx context.Context, try func() (done bool, err error)) error {
-	for {
-		if done, err := try(); done {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(10 * time.Millisecond):
-		}
-	}
-}
+// lockPoll is how often a lock that is waited for is tried.
+const lockPoll = 10 * time.Millisecond
 
 // withFileLock runs do while holding the lock at path. Unlike a lock library,
 // it hands over the descriptor, for child processes to inherit.
@@ -132,9 +123,12 @@ func withFileLock(ctx context.Context, path string, do func(lock *os.File) error
 		return err
 	}
 	defer file.Close()
-	err = poll(ctx, func() (bool, error) {
+	err = poll.Until(ctx, lockPoll, func() (bool, error) {
 		err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
-		return !errors.Is(err, syscall.EWOULDBLOCK), err
+		if errors.Is(err, syscall.EWOULDBLOCK) {
+			return false, nil
+		}
+		return true, err
 	})
 	if err != nil {
 		return err

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"dogged/internal/poll"
 )
 
 const (
@@ -105,7 +107,7 @@ func (r *Repo) writeRef(ctx context.Context, ref, commit string) error {
 func (r *Repo) clearRefLock(ctx context.Context, ref string) error {
 	path := filepath.Join(r.CommonDir, ref) + ".lock"
 	began := time.Now()
-	return poll(ctx, func() (bool, error) {
+	return poll.Until(ctx, lockPoll, func() (bool, error) {
 		info, err := os.Lstat(path)
 		if err != nil {
 			return true, nil //nolint:nilerr // No lock; any other fault shows when the ref is written.

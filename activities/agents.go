@@ -113,11 +113,6 @@ func fail(format string, args ...any) *Halt {
 	return &Halt{State: policy.Failed, Reason: task.Clip(fmt.Sprintf(format, args...), 2_000)}
 }
 
-// refused carries a refusal up from wherever in an activity the gate was asked.
-type refused struct{ *policy.Refusal }
-
-func (r refused) Error() string { return r.Reason }
-
 // ownTries is how often Dogged's own trouble must strike one activity to fail its task.
 const ownTries = 3
 
@@ -153,12 +148,9 @@ func serve[T any](ctx context.Context, a *Agents, call Call, work func(context.C
 
 // sort takes in an error that is the workflow's to act on, and returns any other.
 func (s *session) sort(err error) error {
-	var refusal refused
 	var setup *workbench.SetupError
 	switch {
-	case errors.As(err, &refusal):
-		s.called.Refusal = refusal.Refusal
-	case errors.As(err, &s.called.Halt):
+	case errors.As(err, &s.called.Refusal), errors.As(err, &s.called.Halt):
 	case errors.Is(err, worktree.ErrConflict):
 		s.called.Halt = &Halt{State: policy.Deferred, Reason: "the tasks that it comes after do not merge: " + err.Error()}
 	case errors.As(err, &setup):

@@ -118,7 +118,7 @@ func (s *session) admit(ctx context.Context) (err error) {
 	case err != nil:
 		return err
 	case s.grant.Refusal != nil:
-		return refused{s.grant.Refusal}
+		return s.grant.Refusal
 	case s.grant.Agent == "":
 		return s.unavailable()
 	}
@@ -138,7 +138,7 @@ func (s *session) admitAgain(ctx context.Context) error {
 	// Old outages would be found again too, and make the gate refuse what it has just woken.
 	s.failed = nil
 	err := s.admit(ctx)
-	if errors.As(err, new(refused)) {
+	if errors.As(err, new(*policy.Refusal)) {
 		s.called = Called{}
 	}
 	return err

@@ -165,7 +165,9 @@ func (s *session) sort(err error) error {
 func passing(err error) bool {
 	// git and SQLite report a full disk only in words, and git may have made room again by cleaning up.
 	text := strings.ToLower(err.Error())
-	return errors.Is(err, proc.ErrNoResult) || errors.Is(err, ErrHome) || errors.Is(err, worktree.ErrRemote) ||
+	// A run that is lost every time, as when its agent kills its keeper, would be paid for all night.
+	stopped := errors.Is(err, proc.ErrNoResult) && !errors.Is(err, proc.ErrLost)
+	return stopped || errors.Is(err, ErrHome) || errors.Is(err, worktree.ErrRemote) ||
 		slices.ContainsFunc([]string{syscall.ENOSPC.Error(), syscall.EDQUOT.Error(), "disk is full", "out of diskspace"},
 			func(words string) bool { return strings.Contains(text, words) })
 }

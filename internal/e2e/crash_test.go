@@ -126,3 +126,10 @@ func BenchmarkRunAfterACrash(b *testing.B) {
 		r.Must(runTwoSteps...)
 	}
 }
+
+func TestAnAgentThatAlwaysLosesItsRunIsNotRunAllNight(t *testing.T) {
+	r := newRig(t, `on attempt && kill -9 $PPID`, "sandbox: off")
+	assert.Contains(t, r.Expect(1, "run", "lose", "--id=lose", checkDone).Stdout, "lost")
+	assert.Len(t, r.Calls("attempt"), 3)
+	assert.Zero(t, r.Show("lose").Iterations)
+}

@@ -49,8 +49,10 @@ func captures(pattern *regexp.Regexp, text string) (found []string) {
 }
 
 var (
-	fenced = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
-	inline = regexp.MustCompile("`(dogged [^`]+)`")
+	fenced  = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
+	inline  = regexp.MustCompile("`(dogged [^`]+)`")
+	link    = regexp.MustCompile(`\]\(([^):]+)\)`)
+	heading = regexp.MustCompile(`(?m)^#+ (.+)$`)
 	// invocation matches dogged where a shell would run it, and captures its arguments.
 	invocation = regexp.MustCompile(`(?m)(?:^|[&|;(]|compose exec dogged) *dogged ((?:"[^"]*"|'[^']*'|[^"'&|;()<>#\\\n])+)`)
 	usage      = regexp.MustCompile(`(?m)^Usage:\n  dogged (.*)$`)
@@ -66,6 +68,14 @@ func (p page) blocks(language string) (blocks []string) {
 }
 
 func (p page) prose() string { return fenced.ReplaceAllString(p.text, "") }
+
+func (p page) anchors() (anchors []string) {
+	dropped := regexp.MustCompile(`[^\w -]`)
+	for _, title := range captures(heading, p.prose()) {
+		anchors = append(anchors, strings.ReplaceAll(dropped.ReplaceAllString(strings.ToLower(title), ""), " ", "-"))
+	}
+	return anchors
+}
 
 func TestDocsNameRealCommandsAndFlags(t *testing.T) {
 	t.Parallel()
@@ -162,4 +172,24 @@ func TestExamplesLoad(t *testing.T) {
 		}
 		return err
 	}))
+}
+
+func TestDocsLinksResolve(t *testing.T) {
+	t.Parallel()
+	pages := manual(t)
+	for _, p := range pages {
+		for _, target := range captures(link, p.prose()) {
+			file, anchor, _ := strings.Cut(target, "#")
+			path := p.path
+			if file != "" {
+				path = filepath.Join(filepath.Dir(p.path), file)
+			}
+			if _, err := os.Stat(path); assert.NoError(t, err, "%s links to %s", p.path, target) && anchor != "" {
+				assert.Contains(t, readPage(t, path).anchors(), anchor, "%s links to %s", p.path, target)
+			}
+		}
+	}
+	for _, p := range pages[1:] {
+		assert.Contains(t, captures(link, pages[0].text), "docs/"+filepath.Base(p.path), "the README lists every page")
+	}
 }

@@ -84,8 +84,14 @@ var ErrDetach = errors.New("detached from the run")
 // ErrNoResult matches Exit.Err.
 var ErrNoResult = errors.New("the run was cut short")
 
+// ErrLost also matches Exit.Err, for a run that nobody stopped.
+var ErrLost = fmt.Errorf("%w, and lost", ErrNoResult)
+
 // Err returns an error if the run was Interrupted or Lost, and so says nothing of its command.
 func (e Exit) Err() error {
+	if e.Ending == Lost {
+		return fmt.Errorf("%w: %s", ErrLost, e.Detail)
+	}
 	if e.repeatable() {
 		return fmt.Errorf("%w: %s", ErrNoResult, e.Detail)
 	}

@@ -73,7 +73,7 @@ func (b *Bench) Jail(reveal ...string) []string {
 	}
 	policy := b.shop.readOnlyPolicy(reveal)
 	writable, readOnly := b.SandboxPaths()
-	policy.Writable = append(writable, b.Dir)
+	policy.Writable = slices.Concat(writable, []string{b.Dir})
 	policy.ReadOnly = append(policy.ReadOnly, readOnly...)
 	if len(reveal) > 0 {
 		return policy.Jail()

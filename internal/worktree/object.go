@@ -20,10 +20,7 @@ func (r *Repo) commitTree(tree, message string, parents ...string) (Snapshot, er
 	if !isObjectID(tree) || slices.ContainsFunc(parents, func(parent string) bool { return !isObjectID(parent) }) {
 		return Snapshot{}, fmt.Errorf("write a commit: %q or one of %q is not an object's id", tree, parents)
 	}
-	body := "tree " + tree + "\n"
-	for _, parent := range parents {
-		body += "parent " + parent + "\n"
-	}
+	body := strings.Join(append([]string{"tree " + tree}, parents...), "\nparent ") + "\n"
 	now := time.Now()
 	signature := fmt.Sprintf("%s <%s> %d %s", ownName, ownEmail, now.Unix(), now.Format("-0700"))
 	body += fmt.Sprintf("author %s\ncommitter %[1]s\n\n%s\n", signature, strings.ToValidUTF8(message, "\ufffd"))

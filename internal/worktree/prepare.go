@@ -106,7 +106,8 @@ func (w *Worktree) claimDir() error {
 }
 
 func (w *Worktree) startBranch(ctx context.Context, p Plan) (string, error) {
-	start, err := p.Base, error(nil)
+	var err error
+	start := p.Base
 	if isObjectID(start) {
 		_, err = w.repo.readCommit(ctx, start) // no branch may name a commit that is gone
 	} else {

@@ -74,7 +74,8 @@ func testExecutor(t *testing.T, kind agent.Kind, jailed bool) {
 	))
 	req := realRequest(t, kind, model.URL)
 	for _, name := range []string{"tool", "other"} {
-		plant(t, filepath.Join(req.WorkDir, name), "#!/bin/sh\necho made >\"$2\"\n")
+		// codex prints no event for a blocked command that ends at once.
+		plant(t, filepath.Join(req.WorkDir, name), "#!/bin/sh\n[ \"$1\" = build ] || sleep 2\necho made >\"$2\"\n")
 	}
 	req.Allow = []string{allowed, "*", "x),Bash(*", "--yolo"}
 	if jailed {

@@ -5,12 +5,14 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"dogged/internal/ledger"
 	"dogged/internal/policy"
 	"dogged/internal/task"
 	"dogged/internal/testkit/rig"
@@ -62,6 +64,8 @@ func TestTemporalCLIStartsAndFindsTasks(t *testing.T) {
 	} {
 		c.Until("the filter "+query, func() bool {
 			rows := strings.Split(strings.TrimSpace(c.exits(0, `temporal workflow list --query "`+query+`"`)), "\n")
+			// A task's end starts a sweep, whose lanes are tasks with classes too.
+			rows = slices.DeleteFunc(rows, func(row string) bool { return strings.Contains(row, " sweep") })
 			return len(rows) == 2 && strings.Contains(rows[1], want)
 		})
 	}
@@ -73,7 +77,7 @@ func TestTemporalCLIStartsAndFindsTasks(t *testing.T) {
 	assert.Contains(t, c.workflow(1, "execute", "bare", taskInput(`"Just a goal"`)), "must be a task")
 	assert.Contains(t, c.workflow(1, "execute", "none", "--type Task --task-queue dogged"), "must be a task")
 	assert.Len(t, callsFor(c.Rig, "fix", "attempt"), 1)
-	assert.Len(t, c.Status().Tasks, 3)
+	assert.Len(t, slices.DeleteFunc(c.Status().Tasks, func(t ledger.Task) bool { return t.Lane != 0 }), 3)
 	c.Must("merge", "fix")
 }
 

@@ -12,6 +12,7 @@ import (
 	"reflect"
 	"strconv"
 	"sync/atomic"
+	"time"
 
 	"github.com/jmoiron/sqlx"
 	"go.temporal.io/server/common/config"
@@ -95,4 +96,14 @@ func pluginPool(tables sqlplugin.DB) (*sqlx.DB, error) {
 	return (*sqlx.DB)(field.UnsafePointer()), nil
 }
 
-func (s *store) close() error { return s.pool.Close() }
+// close takes the one connection first. Closing the pool alone would return while a late statement
+// still had the file open.
+func (s *store) close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	conn, err := s.pool.Conn(ctx)
+	if err != nil {
+		return s.pool.Close()
+	}
+	return errors.Join(s.pool.Close(), conn.Close())
+}

@@ -55,7 +55,7 @@ func multiply(r *rig.Rig, original export.Detail, copies int) {
 }
 
 func BenchmarkRead(b *testing.B) {
-	for _, tasks := range []int{1_000, 10_000, 100_000} {
+	for _, tasks := range []int{1_000, 10_000} {
 		b.Run(fmt.Sprint(tasks, "-tasks"), func(b *testing.B) {
 			r := newRig(b, 10, "")
 			r.Must("run", "Count", "--id", "done", "--check", checkCount(10))

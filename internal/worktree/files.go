@@ -141,10 +141,10 @@ func withFileLock(ctx context.Context, path string, do func(lock *os.File) error
 // the empty folder away in between.
 func createNew(mkdirAll func(string, fs.FileMode) error, open func(string, int, fs.FileMode) (*os.File, error), path string, mode fs.FileMode) (file *os.File, err error) {
 	for range 5 {
-		if err = mkdirAll(filepath.Dir(path), 0o777); err == nil {
-			file, err = open(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+		if err = mkdirAll(filepath.Dir(path), 0o777); err != nil {
+			continue // a folder that comes and goes within the call fails it in several ways
 		}
-		if !errors.Is(err, fs.ErrNotExist) {
+		if file, err = open(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); !errors.Is(err, fs.ErrNotExist) {
 			break
 		}
 	}

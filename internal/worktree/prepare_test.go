@@ -239,7 +239,12 @@ func TestManyTasksAtOnce(t *testing.T) {
 		tasks.Go(func() {
 			id := fmt.Sprint("t", i)
 			t.Run(id, func(t *testing.T) {
-				k := workspace{t, ws.repo, ws.home}.task(id).work("echo 1 > " + id).work("git pack-refs --all || true; echo 2 >> " + id)
+				// Only one packs the refs, as only one `git gc` runs at a time.
+				pack := ""
+				if i == 0 {
+					pack = "git pack-refs --all || true; "
+				}
+				k := workspace{t, ws.repo, ws.home}.task(id).work("echo 1 > " + id).work(pack + "echo 2 >> " + id)
 				require.NoError(t, ws.repo.RemoveWorktree(t.Context(), id, k.Dir))
 				_, err := ws.merge(id)
 				require.NoError(t, err)

@@ -92,6 +92,9 @@ func (r *Repo) writeRef(ctx context.Context, ref, commit string) error {
 		return err
 	}
 	file, err := createNew(os.MkdirAll, os.OpenFile, path+".lock", 0o666)
+	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Op == "open" && errors.Is(err, fs.ErrExist) { // `git gc` has taken the lock since
+		return r.writeRef(ctx, ref, commit)
+	}
 	if err != nil {
 		return err
 	}
